@@ -11,8 +11,6 @@ import (
 const (
 	baselineRounds = 3
 	baselineTrials = 60
-	// mostPairsAhead keeps 64 connections busy behind a slow call.
-	mostPairsAhead = 256
 )
 
 // A cell is one task on one model in one round: a pair of trials, and sometimes a baseline beside them.
@@ -35,6 +33,13 @@ func (c cell) score(role Role, outcome func(trial) Outcome) float64 {
 		return outcome(t).score()
 	}
 	return gate.Missing
+}
+
+// pair returns the cell's scores. Every cell has both arms.
+func (s *pairStage) pair(c cell, score func(trial) float64) gate.Pair {
+	before, _ := c.trial(Before)
+	after, _ := c.trial(After)
+	return gate.Pair{Task: s.promptOf[c.item], Model: c.model, Before: score(before), After: score(after)}
 }
 
 // A Look is the evidence after some number of a stage's trials.
@@ -62,8 +67,8 @@ type pairStage struct {
 	// trials counts those of the pairs, with their baselines.
 	trials int
 	looks  []Look
-	// reach is the furthest pair that a measure stage may have started on a guess, at any concurrency.
-	reach int
+	// offered counts the cells that were handed to the runner early, and reach those that any run could have.
+	offered, reach int
 }
 
 func newPairStage(b bench, design gate.Design, items []Item, skill arms.Skill, before, after arms.Version) *pairStage {
@@ -101,39 +106,15 @@ func (s *pairStage) schedule(from, to int) []cell {
 }
 
 func (s *pairStage) restart() {
-	s.gate, s.verdict, s.pairs, s.trials, s.looks, s.reach = gate.New(s.design), gate.Undecided, nil, 0, nil, 0
+	s.gate, s.verdict, s.pairs, s.trials, s.looks, s.offered, s.reach = gate.New(s.design), gate.Undecided, nil, 0, nil, 0, 0
 }
 
-func (s *pairStage) next(concurrency int) (block, spare []trial) {
-	limit := spareRounds * MaxConcurrency
-	for _, subject := range s.subjects {
-		limit = min(limit, spareRounds*subject.Concurrency(concurrency))
-	}
-	done := len(s.pairs)
-	look := s.design.NextLook(done)
-	// Running ahead by a share of what is done keeps the waste in proportion, however early the stage ends.
-	ahead := min(limit/2, done/3)
-	if s.design.Stage == gate.Measure {
-		// What measure leaves of the budget must not depend on concurrency. So it runs ahead as far as it cannot move on,
-		// and further only on a guess that is the same at any concurrency. See unused.
-		certain := done + s.gate.PairsBeforeBar(look-done+ahead)
-		s.reach = max(s.reach, done+s.gate.PairsLikelyLeft(look-done+mostPairsAhead))
-		ahead = min(limit/2, max(look, certain, s.reach)-look)
-	}
-	if s.design.Stage == gate.AA {
-		ahead = min(limit/2, s.design.FixedPairs-look)
-	}
-	spare = trialsOf(s.schedule(look, look+ahead))
-	return trialsOf(s.schedule(done, look)), spare[:min(len(spare), limit)]
+func (s *pairStage) next() []trial {
+	return trialsOf(s.schedule(len(s.pairs), s.design.NextLook(len(s.pairs))))
 }
 
 // counted yields the trials behind the pairs, of which a copy could be large.
 func (s *pairStage) counted() iter.Seq[trial] { return eachTrial(s.cells[:len(s.pairs)]) }
-
-// unused returns the trials past the stage's end that it may have started.
-func (s *pairStage) unused() []trial {
-	return trialsOf(s.schedule(len(s.pairs), max(len(s.pairs), s.reach)))
-}
 
 func eachTrial(cells []cell) iter.Seq[trial] {
 	return func(yield func(trial) bool) {
@@ -152,6 +133,7 @@ func trialsOf(cells []cell) []trial {
 }
 
 func (s *pairStage) look(outcome func(trial) Outcome) bool {
+	s.reach = max(s.reach, s.worthStarting(s.gate.Outlook(), len(s.pairs)))
 	for _, c := range s.schedule(len(s.pairs), s.design.NextLook(len(s.pairs))) {
 		s.verdict = s.gate.Add(s.count(c, outcome))
 	}
@@ -160,7 +142,7 @@ func (s *pairStage) look(outcome func(trial) Outcome) bool {
 }
 
 func (s *pairStage) count(c cell, outcome func(trial) Outcome) gate.Pair {
-	pair := gate.Pair{Task: s.promptOf[c.item], Model: c.model, Before: c.score(Before, outcome), After: c.score(After, outcome)}
+	pair := s.pair(c, func(t trial) float64 { return outcome(t).score() })
 	s.pairs, s.trials = append(s.pairs, pair), s.trials+len(c.trials)
 	return pair
 }

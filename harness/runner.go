@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/sourcegraph/conc/panics"
@@ -54,6 +53,7 @@ type runner struct {
 	// workers are used again, since growing a new stack for each trial took a twentieth of a run's CPU.
 	workers *pool.Pool
 	landed  chan landing
+	waiting *queue
 	running map[string]bool
 	// busy counts running trials by endpoint.
 	busy map[string]int
@@ -92,10 +92,17 @@ func (r *runner) settled(t trial) bool {
 	return !r.running[t.id] && (outcome.Grade != nil || r.failed[t.id] || r.outOfMoney && outcome.Error != "")
 }
 
+func (r *runner) score(t trial) float64 {
+	if !r.settled(t) {
+		return gate.Pending
+	}
+	return r.journal.outcome(t).score()
+}
+
 // complete returns once each needed trial has a grade or an error.
-// Spare trials fill idle connections meanwhile, and may still be running then.
-func (r *runner) complete(ctx context.Context, needed, spare []trial) error {
-	var queues map[string][]trial
+// Those from ahead fill idle connections meanwhile, and may still be waiting or running then.
+func (r *runner) complete(ctx context.Context, needed []trial, ahead func() []trial) error {
+	r.admit(needed)
 	for {
 		for len(needed) > 0 && r.settled(needed[0]) {
 			needed = needed[1:]
@@ -103,22 +110,19 @@ func (r *runner) complete(ctx context.Context, needed, spare []trial) error {
 		if len(needed) == 0 {
 			return nil
 		}
-		if queues == nil {
-			queues = r.admit(slices.Concat(needed, spare))
+		if err := r.fill(ctx); err != nil {
+			return err
 		}
-		for endpoint, queue := range queues {
-			for ; len(queue) > 0 && ctx.Err() == nil && !r.outOfMoney && r.hasRoomFor(queue[0]); queue = queue[1:] {
-				if err := r.start(ctx, queue[0]); err != nil {
-					return err
-				}
+		if r.waiting.runsDry() {
+			r.admit(ahead())
+			if err := r.fill(ctx); err != nil {
+				return err
 			}
-			queues[endpoint] = queue
 		}
 		if len(r.running) == 0 {
 			return cmp.Or(ctx.Err(), ErrBudget)
 		}
-		// Taking all that have landed lets a stage pass several looks without queueing its spare trials again for each.
-		for waiting := true; waiting; waiting = len(r.landed) > 0 {
+		for landing := true; landing; landing = len(r.landed) > 0 {
 			if err := r.receive(); err != nil && !errors.Is(err, ErrBudget) {
 				return err
 			}
@@ -126,25 +130,26 @@ func (r *runner) complete(ctx context.Context, needed, spare []trial) error {
 	}
 }
 
-// admit queues the trials that have yet to run, by endpoint so that a slow one keeps no other waiting.
-// The trial cap cuts the list in schedule order, whatever order they then start in.
-func (r *runner) admit(trials []trial) map[string][]trial {
-	queues, admitted := map[string][]trial{}, make(map[string]bool, len(trials))
-	room := r.budget.Trials - r.trials
+// admit queues the trials that have yet to run. The trial cap cuts them in schedule order, whatever order they then start in.
+func (r *runner) admit(trials []trial) {
 	for _, t := range trials {
-		if admitted[t.id] || r.running[t.id] || r.settled(t) {
+		if r.waiting.has(t) || r.running[t.id] || r.settled(t) {
 			continue
 		}
-		if r.journal.outcome(t) == (Outcome{}) {
-			if room--; room < 0 {
-				continue
-			}
+		if isNew := r.journal.outcome(t) == (Outcome{}); !isNew || r.trials+r.waiting.unpaid < r.budget.Trials {
+			r.waiting.add(t, isNew)
 		}
-		admitted[t.id] = true
-		endpoint := t.model.Endpoint()
-		queues[endpoint] = append(queues[endpoint], t)
 	}
-	return queues
+}
+
+// fill starts as many waiting trials as there is room for.
+func (r *runner) fill(ctx context.Context) error {
+	for t := range r.waiting.take(func(t trial) bool { return ctx.Err() == nil && !r.outOfMoney && r.hasRoomFor(t) }) {
+		if err := r.start(ctx, t); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *runner) hasRoomFor(t trial) bool {

@@ -52,14 +52,15 @@ func newScreen(b bench, dev []Item, before *arm) *screen {
 
 func (s *screen) restart() { s.counted, s.failure, s.errored = nil, false, false }
 
-func (s *screen) next(int) (block, spare []trial) {
+func (s *screen) next() []trial {
 	rest := s.schedule[len(s.counted):]
-	return rest[:min(len(rest), max(len(s.counted), firstScreenBlock), spareRounds)], nil
+	return rest[:min(len(rest), max(len(s.counted), firstScreenBlock), spareRounds)]
 }
 
+func (*screen) ahead(func(trial) float64, int) []trial { return nil }
+
 func (s *screen) look(outcome func(trial) Outcome) bool {
-	block, _ := s.next(0)
-	for _, t := range block {
+	for _, t := range s.next() {
 		s.counted = append(s.counted, t)
 		if grade := outcome(t).Grade; grade == nil {
 			s.errored = true

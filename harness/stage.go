@@ -11,8 +11,10 @@ import (
 type stage interface {
 	// restart forgets every block that was looked at.
 	restart()
-	// next returns the trials up to the next look, and those that may start early at this concurrency.
-	next(concurrency int) (block, spare []trial)
+	// next returns the trials up to the next look.
+	next() []trial
+	// ahead returns later trials that may start early, each only once. An unfinished trial scores gate.Pending.
+	ahead(score func(trial) float64, concurrency int) []trial
 	// look takes the outcomes of the next block, and reports whether the stage is over.
 	look(outcome func(trial) Outcome) bool
 	// movesOn reports whether the stage ended in the edit's favour, which filling in errors cannot change.
@@ -20,12 +22,8 @@ type stage interface {
 	describe(*Progress)
 }
 
-const (
-	// spareRounds times the concurrency is the most trials that start beyond the deciding one.
-	spareRounds = 8
-	// An errored trial is tried again in a later round, and once more before a verdict against the edit.
-	triesInRounds, triesInAll = 2, 3
-)
+// An errored trial is tried again in a later round, and once more before a verdict against the edit.
+const triesInRounds, triesInAll = 2, 3
 
 // drive runs a stage to its end. It returns ErrBudget if the budget ended it first.
 func (r *runner) drive(ctx context.Context, s stage) (err error) {
@@ -40,6 +38,7 @@ func (r *runner) drive(ctx context.Context, s stage) (err error) {
 	// A filled-in error changes looks that are past, so the stage is then replayed from the stored trials.
 	for replay := true; replay; {
 		s.restart()
+		r.waiting = newQueue()
 		replay, err = r.pass(stageCtx, s)
 	}
 	return err
@@ -48,16 +47,17 @@ func (r *runner) drive(ctx context.Context, s stage) (err error) {
 // pass looks at a stage's blocks from the first, until the stage ends or an error is filled in.
 func (r *runner) pass(ctx context.Context, s stage) (filled bool, err error) {
 	var errored []trial
+	ahead := func() []trial { return s.ahead(r.score, r.concurrency) }
 	for looks, nextRetry := 0, 1; ; looks++ {
 		s.describe(&r.progress)
 		r.report()
-		block, spare := s.next(r.concurrency)
+		block := s.next()
 		var retries []trial
 		if looks == nextRetry {
 			// Retries grow rarer, to keep the cost of replays in proportion to the run.
 			retries, nextRetry = r.reopen(errored, triesInRounds), looks+1+looks/4
 		}
-		err = r.complete(ctx, slices.Concat(retries, block), spare)
+		err = r.complete(ctx, slices.Concat(retries, block), ahead)
 		if err != nil && !errors.Is(err, ErrBudget) {
 			return false, err
 		}
@@ -82,7 +82,8 @@ func (r *runner) pass(ctx context.Context, s stage) (filled bool, err error) {
 		return false, nil
 	}
 	retries := r.reopen(errored, triesInAll)
-	if retryErr := r.complete(ctx, retries, nil); retryErr != nil && !errors.Is(retryErr, ErrBudget) {
+	r.waiting = newQueue()
+	if retryErr := r.complete(ctx, retries, func() []trial { return nil }); retryErr != nil && !errors.Is(retryErr, ErrBudget) {
 		return false, retryErr
 	}
 	return r.anyGraded(retries), err

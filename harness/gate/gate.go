@@ -1,8 +1,8 @@
 package gate
 
 import (
+	"math"
 	"slices"
-	"sort"
 
 	"abtest/stats"
 )
@@ -35,6 +35,17 @@ func (d Design) NextLook(pairs int) int {
 	}
 	step := tasksPerLook * len(d.FamilyOf)
 	return start + min((pairs-start)/step*step+step, d.Round())
+}
+
+// MostPairs returns the number of pairs by which the stage has ended, whatever they show.
+func (d Design) MostPairs() int {
+	switch d.Stage {
+	case AA:
+		return d.NextLook(d.FixedPairs - 1)
+	case Regress:
+		return d.NextLook(MostCasePairs - 1)
+	}
+	return math.MaxInt
 }
 
 // A Gate takes one stage's pairs, in schedule order, until it has a verdict.
@@ -78,20 +89,24 @@ func (g *Gate) Add(p Pair) Verdict {
 		return Undecided
 	}
 	g.nextLook = g.NextLook(g.pairs)
+	verdict := g.look()
+	g.endedWorse = verdict == Worse
+	return verdict
+}
+
+func (g *Gate) look() Verdict {
 	switch {
 	case g.Stage == Regress:
 		return g.lookAtCase()
 	case g.Stage != AA:
-		verdict := g.look()
-		g.endedWorse = verdict == Worse
-		return verdict
+		return g.lookAtEdit()
 	case g.pairs >= g.FixedPairs:
 		return Noise
 	}
 	return Undecided
 }
 
-func (g *Gate) look() Verdict {
+func (g *Gate) lookAtEdit() Verdict {
 	confirming, improving := g.Stage == Confirm, g.Goal == Improved
 	if g.Gain() >= g.Bar {
 		if !confirming {
@@ -193,30 +208,6 @@ func (g *Gate) Scope() Scope {
 		return General
 	}
 	return TheseTasks
-}
-
-// PairsBeforeBar returns the fewest further pairs, up to limit, that could lift the gain to its bar.
-func (g *Gate) PairsBeforeBar(limit int) int {
-	return sort.Search(limit, func(wins int) bool { return extended(&g.all.low, wins, wins, 1).Above(g.floor()) >= g.Bar })
-}
-
-// PairsLikelyLeft returns the further pairs, up to limit, that it would take to end the stage
-// if pairs went on tying as often as they have, and all the others went the same way.
-func (g *Gate) PairsLikelyLeft(limit int) int {
-	return sort.Search(limit, func(pairs int) bool {
-		// Half a pair more that did not tie keeps the share above 0, and makes it 1 at the start.
-		untied := pairs * (2*g.untied + 1) / (2*g.pairs + 1)
-		return extended(&g.all.low, pairs, untied, 1).Above(g.floor()) >= g.Bar ||
-			extended(&g.all.high, pairs, untied, -1).Below(g.MinEffect) >= StandardBar
-	})
-}
-
-// extended returns a sample with more pairs, of which the untied ones have the given difference.
-func extended(sample *stats.Differences, pairs, untied int, difference float64) *stats.Differences {
-	more := sample.Clone()
-	more.AddMany(difference, untied)
-	more.AddMany(0, pairs-untied)
-	return &more
 }
 
 // PairsToSettle returns how many pairs the stage would take if the given ones kept repeating, or 0 if over limit.

@@ -124,29 +124,3 @@ func TestErrorsNeverAddEvidence(t *testing.T) {
 		}
 	})
 }
-
-func TestPairsLikelyLeft(t *testing.T) {
-	for name, c := range map[string]struct {
-		minEffect   float64
-		ties, wins  int
-		least, most int
-	}{
-		"with no pair yet, three wins end it":   {0.1, 0, 0, 3, 3},
-		"ties put the third win far off":        {0, 20, 0, 123, 123},
-		"ties soon show that any gain is small": {0.1, 50, 0, 0, 10},
-		"after two wins, the third is near":     {0, 20, 2, 9, 9},
-		"the limit holds":                       {0, 1000, 0, 256, 256},
-	} {
-		g := New(Design{Settings: Settings{Goal: Improved, MinEffect: c.minEffect}, Stage: Measure, Bar: MoveOnBar, Tasks: 1, FamilyOf: []int{0}})
-		for i := range c.ties + c.wins {
-			pair := Pair{}
-			if i < c.wins {
-				pair.After = 1
-			}
-			g.Add(pair)
-		}
-		if got := g.PairsLikelyLeft(256); got < c.least || got > c.most {
-			t.Errorf("%s: %d pairs", name, got)
-		}
-	}
-}
