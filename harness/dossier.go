@@ -81,9 +81,9 @@ func (s *Stored) Dossier() (*Dossier, error) {
 	return s.dossier(func(o Outcome) Outcome { return o })
 }
 
-// Skim is Dossier without the texts of answers and grades, which Whole reads for the trials that are shown.
+// Skim is Dossier with only the scores of its trials. Whole reads the rest for those that are shown.
 func (s *Stored) Skim() (*Dossier, error) {
-	d, err := s.dossier(Outcome.skimmed)
+	d, err := s.dossier(newSkimmer().skim)
 	if err == nil {
 		d.source = s
 	}
@@ -114,11 +114,15 @@ func (s *Stored) dossier(keep func(Outcome) Outcome) (*Dossier, error) {
 		return nil, err
 	}
 	c := s.Conclusion
+	trials, err := c.counted()
+	if err != nil {
+		return nil, err
+	}
 	result := *c.Result
 	result.addCalibration(log)
-	d := &Dossier{Result: &result, Trials: make([]TrialView, 0, len(c.Counted)), Stamp: s.stamp(log)}
+	d := &Dossier{Result: &result, Trials: make([]TrialView, 0, len(trials)), Stamp: s.stamp(log)}
 	hidden, places, standIns := s.hidden(log), map[int]int{}, 0
-	for _, counted := range c.Counted {
+	for _, counted := range trials {
 		item := c.Items[counted.Item]
 		if _, known := places[counted.Item]; !known {
 			view := TaskView{Task: item.Task}
@@ -192,10 +196,14 @@ func (d *Dossier) addHistory(history ledger.History, items []Item) {
 // Reveal retires the held-out tasks behind the verdict, so that their answers may be shown. It returns how many.
 // With a trial's id, it retires that trial's task alone.
 func (s *Stored) Reveal(trial string) (retired int, err error) {
+	trials, err := s.Conclusion.counted()
+	if err != nil {
+		return 0, err
+	}
 	err = ledger.Update(s.Project, func(log ledger.Log) ([]ledger.Event, error) {
 		hidden := s.hidden(log)
 		placement := ledger.Placement{Reason: "report --reveal"}
-		for _, counted := range s.Conclusion.Counted {
+		for _, counted := range trials {
 			if prompt := s.Conclusion.Items[counted.Item].Prompt; hidden[prompt] && (trial == "" || trial == counted.ID) {
 				hidden[prompt], placement.Dev = false, append(placement.Dev, prompt)
 			}

@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"slices"
 	"time"
 	"unique"
 
@@ -83,15 +82,44 @@ func (g gradeFigures) outcome(reply *models.Reply) Outcome {
 	return Outcome{Reply: reply, Grade: &judge.Grade{Score: kind.score, Passed: kind.passed, USD: g.usd, JudgedBy: kind.judgedBy}}
 }
 
-// skimmed returns an outcome without its answer, its work and its checks' reasons.
-func (o Outcome) skimmed() Outcome {
-	o.Reply = answerFiguresOf(o.Reply, "").outcome().Reply
-	if o.Grade != nil {
-		o.Grade = new(*o.Grade)
-		o.Grade.Checks = slices.Clone(o.Grade.Checks)
-		for i := range o.Grade.Checks {
-			o.Grade.Checks[i].Reason = ""
+// A skimmer cuts outcomes down to what a report counts over all trials: the score, the checks that passed,
+// and whether the answer was cut off. Equal ones are shared, since a run may have a million.
+type skimmer struct {
+	whole, cutOff models.Reply
+	grades        map[skimmedGrade]*judge.Grade
+}
+
+type skimmedGrade struct {
+	score  float64
+	passed bool
+	// checks has a byte for each.
+	checks string
+}
+
+func newSkimmer() *skimmer {
+	return &skimmer{cutOff: models.Reply{CutOff: true}, grades: map[skimmedGrade]*judge.Grade{}}
+}
+
+func (s *skimmer) skim(o Outcome) Outcome {
+	if o.Reply != nil && o.Reply.CutOff {
+		o.Reply = &s.cutOff
+	} else if o.Reply != nil {
+		o.Reply = &s.whole
+	}
+	if o.Grade == nil {
+		return o
+	}
+	var checks []byte
+	for _, check := range o.Grade.Checks {
+		checks = append(checks, byte(oneIf(check.Passed)+2*oneIf(check.Skipped)))
+	}
+	key := skimmedGrade{o.Grade.Score, o.Grade.Passed, string(checks)}
+	if s.grades[key] == nil {
+		s.grades[key] = &judge.Grade{Score: key.score, Passed: key.passed}
+		for _, check := range o.Grade.Checks {
+			s.grades[key].Checks = append(s.grades[key].Checks, judge.Outcome{Passed: check.Passed, Skipped: check.Skipped})
 		}
 	}
+	o.Grade = s.grades[key]
 	return o
 }

@@ -143,7 +143,9 @@ func (j *journal) saveGrade(t trial, grade judge.Grade, failure error) (err erro
 	if kept, row.Grade, row.Error, err = encode(grade, failure); err != nil {
 		return err
 	}
-	if err := j.store.SaveGrade(j.experiment, row); err != nil {
+	if t.regradesFreely() {
+		j.store.SaveGradeSoon(j.experiment, row)
+	} else if err := j.store.SaveGrade(j.experiment, row); err != nil {
 		return fmt.Errorf("saving a grade: %w", err)
 	}
 	j.noteGrade(row, kept)

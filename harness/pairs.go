@@ -114,11 +114,13 @@ func (s *pairStage) next() []trial {
 }
 
 // counted yields the trials behind the pairs, of which a copy could be large.
-func (s *pairStage) counted() iter.Seq[trial] { return eachTrial(s.cells[:len(s.pairs)]) }
+func (s *pairStage) counted() iter.Seq[trial] {
+	return eachTrial(slices.Values(s.cells[:len(s.pairs)]))
+}
 
-func eachTrial(cells []cell) iter.Seq[trial] {
+func eachTrial(cells iter.Seq[cell]) iter.Seq[trial] {
 	return func(yield func(trial) bool) {
-		for _, c := range cells {
+		for c := range cells {
 			for _, t := range c.trials {
 				if !yield(t) {
 					return
@@ -129,7 +131,7 @@ func eachTrial(cells []cell) iter.Seq[trial] {
 }
 
 func trialsOf(cells []cell) []trial {
-	return slices.AppendSeq(make([]trial, 0, 2*len(cells)), eachTrial(cells))
+	return slices.AppendSeq(make([]trial, 0, 2*len(cells)), eachTrial(slices.Values(cells)))
 }
 
 func (s *pairStage) look(outcome func(trial) Outcome) bool {

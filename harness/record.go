@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -49,12 +50,17 @@ type Conclusion struct {
 	// Tested is the candidate that the verdict is about, as an index into the edit's.
 	Tested int    `json:"tested"`
 	Items  []Item `json:"items,omitempty"`
-	// Counted lists the trials that the result rests on, in schedule order.
-	Counted []CountedTrial `json:"counted,omitempty"`
+	// Counted lists the trials that the result rests on, in schedule order. It is most of a large record, and only a report decodes it.
+	Counted json.RawMessage `json:"counted,omitempty"`
 }
 
-// A CountedTrial points at a stored trial and its grade.
-type CountedTrial struct {
+func (c *Conclusion) counted() (trials []countedTrial, err error) {
+	err = decode(c.Counted, &trials)
+	return trials, err
+}
+
+// A countedTrial points at a stored trial and its grade.
+type countedTrial struct {
 	ID string `json:"id"`
 	// Item indexes the conclusion's items, and Model the result's.
 	Item  int `json:"item"`

@@ -3,6 +3,7 @@ package harness
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 )
 
@@ -34,6 +35,9 @@ func (r *runner) drive(ctx context.Context, s stage) (err error) {
 			r.abortSoon()
 		}
 		r.drain()
+		if failure := r.journal.store.Flush(); failure != nil && (err == nil || errors.Is(err, ErrBudget)) {
+			err = fmt.Errorf("saving a grade: %w", failure)
+		}
 	}()
 	// A filled-in error changes looks that are past, so the stage is then replayed from the stored trials.
 	for replay := true; replay; {

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"iter"
 	"maps"
@@ -67,17 +68,24 @@ func oneIf(condition bool) int {
 
 // slices groups a stage's counted pairs by the names that each belongs to.
 func (s *pairStage) slices(outcome func(trial) Outcome, namesOf func(Item, models.Model) []string) (list []Slice) {
-	tallies, cells := map[string]*gate.Tally{}, map[string][]cell{}
+	tallies, places := map[string]*gate.Tally{}, map[string][]int{}
 	for i, pair := range s.pairs {
 		c := s.cells[i]
 		for _, name := range namesOf(s.items[c.item], s.subjects[c.model]) {
 			tallies[name] = cmp.Or(tallies[name], &gate.Tally{})
 			tallies[name].Add(pair)
-			cells[name] = append(cells[name], c)
+			places[name] = append(places[name], i)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(tallies)) {
-		list = append(list, Slice{name, tallies[name].Effect(s.gate.IntervalBar()), summarizeArms(eachTrial(cells[name]), outcome)})
+		cells := func(yield func(cell) bool) {
+			for _, i := range places[name] {
+				if !yield(s.cells[i]) {
+					return
+				}
+			}
+		}
+		list = append(list, Slice{name, tallies[name].Effect(s.gate.IntervalBar()), summarizeArms(eachTrial(cells), outcome)})
 	}
 	return list
 }
@@ -166,7 +174,7 @@ func (c *Conclusion) attach(counted []trial, outcome func(trial) Outcome) {
 	setup := &c.Result.Setup
 	setup.Version = Version()
 	type itemKey struct{ task, grader string }
-	c.Counted = make([]CountedTrial, 0, len(counted))
+	list := make([]countedTrial, 0, len(counted))
 	items, subjects := map[itemKey]int{}, map[string]int{}
 	for i, item := range c.Items {
 		items[itemKey{item.Key, item.Grader}] = i
@@ -179,7 +187,7 @@ func (c *Conclusion) attach(counted []trial, outcome func(trial) Outcome) {
 		if _, known := subjects[t.identity]; !known {
 			subjects[t.identity], setup.Models = len(setup.Models), append(setup.Models, summarizeModel(t.model))
 		}
-		c.Counted = append(c.Counted, CountedTrial{t.id, items[key], subjects[t.identity]})
+		list = append(list, countedTrial{t.id, items[key], subjects[t.identity]})
 		c.Result.Simulated = c.Result.Simulated || t.model.Simulated()
 		o := outcome(t)
 		if o.Reply != nil {
@@ -192,6 +200,7 @@ func (c *Conclusion) attach(counted []trial, outcome func(trial) Outcome) {
 			setup.Judge.noteServedAs(o.Grade.JudgedBy)
 		}
 	}
+	c.Counted, _ = json.Marshal(list) // strings and numbers always have a JSON form
 }
 
 func summarizeModel(model models.Model) ModelSummary {

@@ -110,6 +110,15 @@ func (t trial) request() models.Request {
 	return t.arm.request(t.item.Task, t.model)
 }
 
+// regradesFreely reports whether the stored answer alone gives the same grade again, at once and for nothing.
+func (t trial) regradesFreely() bool {
+	checks := t.item.Task.Checks
+	costly := func(c tasks.Check) bool {
+		return c.Kind == tasks.Judge || c.Kind == tasks.Script || c.Kind.NeedsAgent()
+	}
+	return len(checks) > 0 && !slices.ContainsFunc(checks, costly)
+}
+
 // random returns a generator that depends only on the bench and the purpose.
 func (b bench) random(purpose ...any) *rand.Rand {
 	return rand.New(rand.NewPCG(digest.Seed(b.sampling, b.stage, b.part), digest.Seed(purpose...)))

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 
+	fastjson "github.com/go-json-experiment/json/v1"
 	openai "github.com/sashabaranov/go-openai"
 )
 
@@ -47,7 +48,7 @@ const ticksPerDollar = 1e10
 func (e *exchange) read(response openai.ChatCompletionResponse, decodeErr error, model Model, request Request) (Reply, *failure) {
 	var dropped droppedFields
 	// A field of another type, such as content that is a plain string, is skipped and the rest still decoded.
-	_ = json.Unmarshal(e.body, &dropped)
+	_ = fastjson.Unmarshal(e.body, &dropped)
 	billed := dropped.Usage.bill(model, Reply{})
 
 	var asks *turn
@@ -94,7 +95,7 @@ func (e *exchange) read(response openai.ChatCompletionResponse, decodeErr error,
 }
 
 func isSet(value json.RawMessage) bool {
-	return readComplaint(value) != complaint{}
+	return len(value) > 0 && readComplaint(value) != complaint{}
 }
 
 func joinParts(parts []part) (text, thinking string) {

@@ -3,6 +3,7 @@ package store
 import (
 	"database/sql"
 	"runtime"
+	"slices"
 	"sync"
 )
 
@@ -25,21 +26,29 @@ type committer struct {
 
 	mu        sync.Mutex
 	gathering *group
+	// riders are rows that nobody waits for. They stay until a commit succeeds.
+	riders []row
 
 	// turn is held for a commit, and guards statements.
 	turn       sync.Mutex
 	statements map[string]*sql.Stmt
 }
 
-// write returns once its row is committed. The first writer of a group commits for all.
-func (c *committer) write(query string, args ...any) error {
+func (c *committer) writeSoon(r row) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.riders = append(c.riders, r)
+}
+
+// write returns once its rows, and all before them, are committed. The first writer of a group commits for all.
+func (c *committer) write(rows ...row) error {
 	c.mu.Lock()
 	leads := c.gathering == nil
 	if leads {
 		c.gathering = &group{committed: make(chan struct{})}
 	}
 	g := c.gathering
-	g.rows = append(g.rows, row{query, args})
+	g.rows = append(g.rows, rows...)
 	c.mu.Unlock()
 	if !leads {
 		<-g.committed
@@ -52,8 +61,13 @@ func (c *committer) write(query string, args ...any) error {
 	runtime.Gosched() // writers that are ready to run get to join
 	c.mu.Lock()
 	c.gathering = nil
+	riders := c.riders
 	c.mu.Unlock()
-	g.err = c.commit(g.rows)
+	if g.err = c.commit(slices.Concat(riders, g.rows)); g.err == nil {
+		c.mu.Lock()
+		c.riders = c.riders[len(riders):]
+		c.mu.Unlock()
+	}
 	return g.err
 }
 

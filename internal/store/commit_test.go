@@ -50,3 +50,22 @@ func TestAFailedCommitFailsEverySaveInIt(t *testing.T) {
 	}
 	savers.Wait()
 }
+
+func TestAGradeThatWaitsOutlastsAFailedCommit(t *testing.T) {
+	s, err := Open(filepath.Join(t.TempDir(), "trials.db"))
+	must(t, err)
+	defer s.Close()
+	s.SaveGradeSoon("e", Grade{Trial: "a", USD: 1})
+	_, err = s.db.Exec("PRAGMA query_only = true")
+	must(t, err)
+	if s.Flush() == nil {
+		t.Fatal("the grade was reported as saved")
+	}
+	_, err = s.db.Exec("PRAGMA query_only = false")
+	must(t, err)
+	must(t, s.SaveAnswer("e", Answer{Trial: "b", Request: []byte("{}")}))
+	must(t, s.Flush())
+	if _, usd, err := s.Spent("e"); usd != 1 || err != nil {
+		t.Errorf("the grade was saved %g times: %v", usd, err)
+	}
+}

@@ -23,17 +23,26 @@ type Grade struct {
 
 // SaveAnswer stores an answer. A later try replaces an error and adds to its cost.
 func (s *Store) SaveAnswer(experiment string, a Answer) error {
-	return s.trials.write(`INSERT INTO answers VALUES (?, ?, ?, nullif(?, ''), ?, ?)
+	return s.trials.write(row{`INSERT INTO answers VALUES (?, ?, ?, nullif(?, ''), ?, ?)
 		ON CONFLICT DO UPDATE SET reply = excluded.reply, error = excluded.error, usd = usd + excluded.usd`,
-		experiment, a.Trial, string(a.Request), string(a.Reply), a.Error, a.USD)
+		[]any{experiment, a.Trial, string(a.Request), string(a.Reply), a.Error, a.USD}})
+}
+
+const saveGrade = `INSERT INTO grades VALUES (?, ?, ?, nullif(?, ''), ?, ?)
+	ON CONFLICT DO UPDATE SET grade = excluded.grade, error = excluded.error, usd = usd + excluded.usd`
+
+func (g Grade) row(experiment string) row {
+	return row{saveGrade, []any{experiment, g.Trial, g.Grader, string(g.Grade), g.Error, g.USD}}
 }
 
 // SaveGrade stores a grade. A later try replaces an error and adds to its cost.
-func (s *Store) SaveGrade(experiment string, g Grade) error {
-	return s.trials.write(`INSERT INTO grades VALUES (?, ?, ?, nullif(?, ''), ?, ?)
-		ON CONFLICT DO UPDATE SET grade = excluded.grade, error = excluded.error, usd = usd + excluded.usd`,
-		experiment, g.Trial, g.Grader, string(g.Grade), g.Error, g.USD)
-}
+func (s *Store) SaveGrade(experiment string, g Grade) error { return s.trials.write(g.row(experiment)) }
+
+// SaveGradeSoon is SaveGrade for a grade that costs nothing to work out again. It is stored with the next save, or by Flush.
+func (s *Store) SaveGradeSoon(experiment string, g Grade) { s.trials.writeSoon(g.row(experiment)) }
+
+// Flush stores the grades that are still waiting.
+func (s *Store) Flush() error { return s.trials.write() }
 
 // EachAnswer visits an experiment's answers.
 func (s *Store) EachAnswer(experiment string, visit func(Answer) error) error {
@@ -64,6 +73,7 @@ type Key struct{ Trial, Grader string }
 const keysAtOnce = 1000
 
 // EachTrial visits those of the keys that have an answer, by their place in the list. A grade that is not there is empty.
+// The JSON is only good until the visit returns.
 func (s *Store) EachTrial(experiment string, keys []Key, visit func(place int, a Answer, g Grade) error) error {
 	for first := 0; first < len(keys); first += keysAtOnce {
 		list, err := json.Marshal(keys[first:min(first+keysAtOnce, len(keys))])
@@ -74,7 +84,7 @@ func (s *Store) EachTrial(experiment string, keys []Key, visit func(place int, a
 			var place int
 			var a Answer
 			var g Grade
-			if err := rows.Scan(&place, (*[]byte)(&a.Request), (*[]byte)(&a.Reply), &a.Error, (*[]byte)(&g.Grade), &g.Error); err != nil {
+			if err := rows.Scan(&place, (*sql.RawBytes)(&a.Request), (*sql.RawBytes)(&a.Reply), &a.Error, (*sql.RawBytes)(&g.Grade), &g.Error); err != nil {
 				return err
 			}
 			a.Trial = keys[first+place].Trial
