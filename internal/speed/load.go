@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -31,9 +33,10 @@ const (
 
 // A load is the calls that abtest and the floor each make.
 type load struct {
-	trials, tasks, endpoints int
-	delay                    time.Duration
-	slowCalls, judged        bool
+	trials, tasks int
+	delay         time.Duration
+	// Two models answer. They and the judge share a server, unless apart gives the judge, or else each model, its own.
+	slowCalls, judged, apart bool
 }
 
 // A usage is what one process took.
@@ -50,38 +53,46 @@ func prose(size int) string {
 	return strings.Repeat(sentence, size/len(sentence)+1)[:size]
 }
 
-// An endpoint gives one reply to everything. It runs in this process, outside the measure.
+// An endpoint gives one reply to the judge, and one to every other model. It runs in this process, outside the measure.
 type endpoint struct {
 	*httptest.Server
 	calls atomic.Int64
 }
 
-func (l load) serve(text string) *endpoint {
+func replyOf(text string) []byte {
 	reply := httptest.NewRecorder()
 	testserver.Reply(reply, testserver.Call{Model: "model"}, text)
+	return reply.Body.Bytes()
+}
+
+func (l load) serve() *endpoint {
+	answer, verdict := replyOf(prose(answerBytes)), replyOf(`{"verdicts": [{"id": 1, "reason": "It does not say the word.", "verdict": "fail"}]}`)
 	e := &endpoint{}
 	e.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		_, _ = io.Copy(io.Discard, r.Body) // a broken call shows in the client
-		delay := l.delay
+		request, _ := io.ReadAll(r.Body) // a broken call shows in the client
+		reply, delay := answer, l.delay
+		if bytes.HasPrefix(request, []byte(`{"model":"judge"`)) {
+			reply = verdict
+		}
 		if n := e.calls.Add(1); l.slowCalls && n%slowEvery == slowEvery/2 {
 			delay *= slowFactor
 		}
 		time.Sleep(delay)
-		_, _ = w.Write(reply.Body.Bytes())
+		_, _ = w.Write(reply)
 	}))
 	return e
 }
 
 // write lays out an experiment that no rule can end: every answer fails, and no gain is too small to matter.
-func (l load) write(dir string, subjects []*endpoint, judge *endpoint) error {
+func (l load) write(dir string, subjects []string, judge string) error {
 	candidate := fmt.Sprintf("skill: skill.md\nbefore: skill.md\nafter: edit.md\ntasks: tasks.yaml\n"+
 		"gate: {min_effect: 0, families: 1}\nbudget: {trials: %d}\nconcurrency: %d\nmodels:\n", l.trials, concurrency)
 	for i, subject := range subjects {
-		candidate += fmt.Sprintf("  - {model: model%d, family: family%[1]d, base_url: %q}\n", i, subject.URL)
+		candidate += fmt.Sprintf("  - {model: model%d, family: family%[1]d, base_url: %q}\n", i, subject)
 	}
 	suite := testserver.Tasks(1, l.tasks)
 	if l.judged {
-		candidate += fmt.Sprintf("judge: {model: judge, family: judge, base_url: %q}\n", judge.URL)
+		candidate += fmt.Sprintf("judge: {model: judge, family: judge, base_url: %q}\n", judge)
 		suite = strings.ReplaceAll(suite, "expected:", "checks: [{judge: Says the word}], reference:")
 	}
 	write := func(name, text string) error { return os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644) }
@@ -95,27 +106,26 @@ func (l load) run(programs string) (o outcome, err error) {
 	if err != nil {
 		return o, err
 	}
-	judge := l.serve(`{"verdicts": [{"id": 1, "reason": "It does not say the word.", "verdict": "fail"}]}`)
-	defer judge.Close()
+	first, second := l.serve(), l.serve()
+	defer first.Close()
+	defer second.Close()
+	subjects, judge := []string{first.URL, first.URL}, first.URL
+	if l.apart && l.judged {
+		judge = second.URL
+	} else if l.apart {
+		subjects[1] = second.URL
+	}
 	args, want := []string{"-skill", "skill.md", "-trials", strconv.Itoa(l.trials), "-concurrency", strconv.Itoa(concurrency)}, l.trials
 	if l.judged {
-		args, want = append(args, "-judge", judge.URL), 2*l.trials
+		args, want = append(args, "-judge", judge), 2*l.trials
 	}
-	var subjects []*endpoint
-	for range l.endpoints {
-		subject := l.serve(prose(answerBytes))
-		defer subject.Close()
-		subjects, args = append(subjects, subject), append(args, subject.URL)
-	}
+	args = append(args, slices.Compact(slices.Clone(subjects))...)
 	step := func(into *usage, want, exitCode int, program string, args ...string) {
 		if err != nil {
 			return
 		}
 		*into, err = measure(dir, exitCode, filepath.Join(programs, program), args...)
-		calls := judge.calls.Swap(0)
-		for _, subject := range subjects {
-			calls += subject.calls.Swap(0)
-		}
+		calls := first.calls.Swap(0) + second.calls.Swap(0)
 		if err == nil && int(calls) != want {
 			err = fmt.Errorf("%s made %d calls in place of %d", program, calls, want)
 		}

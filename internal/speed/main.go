@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -23,11 +24,10 @@ const (
 	answerTime          = 200 * time.Millisecond
 )
 
-// suites are the shapes that each measure of time is taken on.
-var suites = []load{{tasks: fewTasks, endpoints: 1}, {tasks: manyTasks, endpoints: 1}, {tasks: fewTasks, endpoints: 2}, {tasks: manyTasks, endpoints: 2}}
-
 func main() {
-	flag.Usage = func() { fmt.Fprintln(os.Stderr, "usage: go run ./internal/speed [cpu] [wall] [slow] [memory] [help]") }
+	flag.Usage = func() {
+		fmt.Fprintln(os.Stderr, "usage: go run ./internal/speed [cpu] [wall] [slow] [memory] [help] [apart]")
+	}
 	flag.Parse()
 	if err := printTable(flag.Args()); err != nil {
 		log.Fatal(err)
@@ -55,7 +55,7 @@ func printTable(parts []string) (err error) {
 	for _, part := range []struct {
 		name  string
 		print func() error
-	}{{"cpu", t.cpu}, {"wall", t.wall}, {"slow", t.slow}, {"memory", t.memory}, {"help", t.help}} {
+	}{{"cpu", t.cpu}, {"wall", t.wall}, {"slow", t.slow}, {"memory", t.memory}, {"help", t.help}, {"apart", t.apart}} {
 		if len(parts) == 0 || slices.Contains(parts, part.name) {
 			if err := part.print(); err != nil {
 				return err
@@ -65,43 +65,60 @@ func printTable(parts []string) (err error) {
 	return nil
 }
 
-func (t table) cpu() error {
-	for _, l := range suites {
-		l.trials = 12_000
-		o, err := l.run(t.dir)
+// middle runs a load three times, and returns the run with the median ratio.
+func (t table) middle(l load, cost func(usage) time.Duration) (floor, abtest time.Duration, err error) {
+	runs := make([]outcome, 3)
+	for i := range runs {
+		if runs[i], err = l.run(t.dir); err != nil {
+			return 0, 0, err
+		}
+	}
+	ratio := func(o outcome) float64 { return cost(o.abtest).Seconds() / cost(o.floor).Seconds() }
+	slices.SortFunc(runs, func(a, b outcome) int { return cmp.Compare(ratio(a), ratio(b)) })
+	return cost(runs[1].floor), cost(runs[1].abtest), nil
+}
+
+// ratios prints a row for a small suite and one for a large one. A target of 0 is none.
+func (t table) ratios(title string, l load, cost func(usage) time.Duration, target float64) error {
+	for _, l.tasks = range []int{fewTasks, manyTasks} {
+		floor, abtest, err := t.middle(l, cost)
 		if err != nil {
 			return err
 		}
-		printRatio("CPU, 12,000 trials: "+l.shape(), o.floor.cpu, o.abtest.cpu, 3)
+		printRatio(fmt.Sprintf("%s: %d tasks", title, l.tasks), floor, abtest, target)
 	}
 	return nil
 }
+
+func cpuTime(u usage) time.Duration  { return u.cpu }
+func wallTime(u usage) time.Duration { return u.wall }
+
+func (t table) cpu() error { return t.ratios("CPU, 12,000 trials", load{trials: 12_000}, cpuTime, 3) }
 
 func (t table) wall() error {
-	judged := []load{{tasks: fewTasks, endpoints: 1, judged: true}, {tasks: manyTasks, endpoints: 1, judged: true}}
-	return t.wallTimes("Wall, 1,200 trials at 200 ms: ", slices.Concat(suites, judged), false, 1.15)
+	return errors.Join(
+		t.ratios("Wall, 1,200 trials at 200 ms", load{trials: 1200, delay: answerTime}, wallTime, 1.15),
+		t.ratios("The same with a judge", load{trials: 1200, delay: answerTime, judged: true}, wallTime, 1.15))
 }
 
-func (t table) slow() error { return t.wallTimes("Wall, one call in 50 at 2 s: ", suites, true, 1.5) }
+func (t table) slow() error {
+	return t.ratios("Wall, one call in 50 at 2 s", load{trials: 1200, delay: answerTime, slowCalls: true}, wallTime, 1.5)
+}
 
-func (t table) wallTimes(title string, loads []load, slowCalls bool, target float64) error {
-	for _, l := range loads {
-		l.trials, l.delay, l.slowCalls = 1200, answerTime, slowCalls
-		o, err := l.run(t.dir)
-		if err != nil {
-			return err
-		}
-		printRatio(title+l.shape(), o.floor.wall, o.abtest.wall, target)
-	}
-	return nil
+// apart has 128 calls at once, so the same waits weigh twice as much.
+func (t table) apart() error {
+	return errors.Join(
+		t.ratios("Wall, a server for each model", load{trials: 1200, delay: answerTime, apart: true}, wallTime, 0),
+		t.ratios("The same with one call in 50 at 2 s", load{trials: 1200, delay: answerTime, apart: true, slowCalls: true}, wallTime, 0),
+		t.ratios("Wall, a server for the judge", load{trials: 1200, delay: answerTime, apart: true, judged: true}, wallTime, 0))
 }
 
 func (t table) memory() error {
-	small, err := load{trials: 12_000, tasks: manyTasks, endpoints: 2}.run(t.dir)
+	small, err := load{trials: 12_000, tasks: manyTasks}.run(t.dir)
 	if err != nil {
 		return err
 	}
-	large, err := load{trials: 120_000, tasks: manyTasks, endpoints: 2}.run(t.dir)
+	large, err := load{trials: 120_000, tasks: manyTasks}.run(t.dir)
 	if err != nil {
 		return err
 	}
@@ -129,20 +146,12 @@ func (t table) help() error {
 	return nil
 }
 
-func (l load) shape() string {
-	shape := fmt.Sprintf("%d tasks", l.tasks)
-	if l.endpoints > 1 {
-		shape += fmt.Sprintf(", %d endpoints", l.endpoints)
-	}
-	if l.judged {
-		shape += ", a judge"
-	}
-	return shape
-}
-
 func printRatio(title string, floor, abtest time.Duration, most float64) {
-	ratio := abtest.Seconds() / floor.Seconds()
-	printRow(title, fmt.Sprintf("%.2f s", floor.Seconds()), fmt.Sprintf("%.2f s", abtest.Seconds()), fmt.Sprintf("%.2f", ratio), fmt.Sprintf("at most %g ×", most), ratio <= most)
+	ratio, target := abtest.Seconds()/floor.Seconds(), ""
+	if most > 0 {
+		target = fmt.Sprintf("at most %g ×", most)
+	}
+	printRow(title, fmt.Sprintf("%.2f s", floor.Seconds()), fmt.Sprintf("%.2f s", abtest.Seconds()), fmt.Sprintf("%.2f", ratio), target, ratio <= most)
 }
 
 // printMemory leaves the floor out: Linux counts a child's peak from this process's own, which is larger.
@@ -156,7 +165,9 @@ func printDelay(title string, took, limit time.Duration) {
 
 func printRow(title, floor, abtest, ratio, target string, met bool) {
 	result := "missed"
-	if met {
+	if target == "" {
+		result = ""
+	} else if met {
 		result = "met"
 	}
 	fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", title, floor, abtest, ratio, target, result)

@@ -27,21 +27,19 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	system, judge, judgeSlots := string(skill), connect(*judgeURL), make(chan struct{}, *concurrency)
+	system, endpoints := string(skill), map[string]*endpoint{}
+	for _, url := range append(flag.Args(), *judgeURL) {
+		endpoints[url] = connect(url)
+	}
 	var taken atomic.Int64
 	var calls sync.WaitGroup
 	for _, url := range flag.Args() {
-		subject := connect(url)
 		for range *concurrency {
 			calls.Go(func() {
 				for n := int(taken.Add(1)); n <= *trials; n = int(taken.Add(1)) {
-					answer := ask(subject, system, fmt.Sprint("Say w", n), n)
+					answer := endpoints[url].ask("model", system, fmt.Sprint("Say w", n), n)
 					if *judgeURL != "" {
-						calls.Go(func() {
-							judgeSlots <- struct{}{}
-							ask(judge, "Grade this answer.", answer, n)
-							<-judgeSlots
-						})
+						calls.Go(func() { endpoints[*judgeURL].ask("judge", "Grade this answer.", answer, n) })
 					}
 				}
 			})
@@ -50,15 +48,23 @@ func main() {
 	calls.Wait()
 }
 
-func connect(url string) *openai.Client {
-	config := openai.DefaultConfig("")
-	config.BaseURL, config.HTTPClient = url, &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: *concurrency}}
-	return openai.NewClientWithConfig(config)
+// An endpoint has a slot for each call that it may have at once.
+type endpoint struct {
+	client *openai.Client
+	slots  chan struct{}
 }
 
-func ask(client *openai.Client, system, prompt string, seed int) string {
-	response, err := client.CreateChatCompletion(context.Background(), openai.ChatCompletionRequest{
-		Model: "model", Seed: &seed,
+func connect(url string) *endpoint {
+	config := openai.DefaultConfig("")
+	config.BaseURL, config.HTTPClient = url, &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: *concurrency}}
+	return &endpoint{openai.NewClientWithConfig(config), make(chan struct{}, *concurrency)}
+}
+
+func (e *endpoint) ask(model, system, prompt string, seed int) string {
+	e.slots <- struct{}{}
+	defer func() { <-e.slots }()
+	response, err := e.client.CreateChatCompletion(context.Background(), openai.ChatCompletionRequest{
+		Model: model, Seed: &seed,
 		Messages: []openai.ChatCompletionMessage{{Role: openai.ChatMessageRoleSystem, Content: system}, {Role: openai.ChatMessageRoleUser, Content: prompt}},
 	})
 	if err != nil {
