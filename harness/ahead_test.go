@@ -8,8 +8,14 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"pgregory.net/rapid"
+
+	"abtest/arms"
 	"abtest/harness/gate"
+	"abtest/internal/property"
 	"abtest/internal/testserver"
+	"abtest/judge"
+	"abtest/models"
 )
 
 func TestRunningAheadThroughTiesLeavesConfirmTheSameBudget(t *testing.T) {
@@ -38,23 +44,59 @@ func TestRunningAheadThroughTiesLeavesConfirmTheSameBudget(t *testing.T) {
 }
 
 func TestASlowCallStallsNoLaterLook(t *testing.T) {
-	l := newLab(t, "rate=0", "rate=0 too", 4)
-	var finished atomic.Int64
-	overtaken := make(chan struct{})
-	l.SetHook(func(_ http.ResponseWriter, r *http.Request, _ testserver.Call, number int) bool {
-		// The 100th call waits for the calls of several rounds after it.
-		if number == 100 {
-			select {
-			case <-overtaken:
-			case <-r.Context().Done():
+	// The 5th call belongs to the first look, before which nothing is known of how often pairs tie.
+	for slow, overtakers := range map[int]int64{5: 60, 100: 200} {
+		t.Run(fmt.Sprint("call ", slow), func(t *testing.T) {
+			l := newLab(t, "rate=0", "rate=0 too", 4)
+			var finished atomic.Int64
+			overtaken := make(chan struct{})
+			l.SetHook(func(_ http.ResponseWriter, r *http.Request, _ testserver.Call, number int) bool {
+				if number == slow {
+					select {
+					case <-overtaken:
+					case <-r.Context().Done():
+					}
+				} else if finished.Add(1) == overtakers {
+					close(overtaken)
+				}
+				return false
+			})
+			l.run("gate: {min_effect: 0}\nbudget: {trials: 300}\nconcurrency: 16", gate.Inconclusive)
+			if len(l.Calls()) != 300 {
+				t.Errorf("%d calls under a cap of 300", len(l.Calls()))
 			}
-		} else if finished.Add(1) == 200 {
-			close(overtaken)
-		}
-		return false
-	})
-	l.run("gate: {min_effect: 0}\nbudget: {trials: 300}\nconcurrency: 16", gate.Inconclusive)
-	if len(l.Calls()) != 300 {
-		t.Errorf("%d calls under a cap of 300", len(l.Calls()))
+		})
 	}
+}
+
+func TestNoOrderOfLandingStartsMoreThanIsAllowedFor(t *testing.T) {
+	property.Check(t, func(t *rapid.T) {
+		concurrency, winShare := rapid.IntRange(1, 64).Draw(t, "concurrency"), rapid.Float64Range(0.03, 1).Draw(t, "wins")
+		items := make([]Item, rapid.IntRange(1, 30).Draw(t, "tasks"))
+		for i := range items {
+			items[i].Key = fmt.Sprint(i)
+		}
+		design := gate.Design{Settings: gate.Defaults(), Stage: gate.Measure, Bar: gate.MoveOnBar, FamilyOf: []int{0}}
+		b := bench{sampling: fmt.Sprint(rapid.Int().Draw(t, "seed")), subjects: make([]models.Model, 1)}
+		s := newPairStage(b, design, items, arms.Skill{}, arms.Version{}, arms.Version{})
+		truth := func(t trial) Outcome {
+			won := t.arm.role == After && float64(t.seed) < winShare*maxSeed
+			return Outcome{Grade: &judge.Grade{Score: float64(oneIf(won))}}
+		}
+		luck, landed := b.random("landing"), map[string]bool{}
+		known := func(t trial) float64 {
+			if landed[t.id] = landed[t.id] || luck.IntN(10) > 0; !landed[t.id] {
+				return gate.Pending
+			}
+			return truth(t).score()
+		}
+		s.restart()
+		for over := false; !over; over = s.look(truth) {
+			s.ahead(known, concurrency)
+			s.ahead(known, concurrency)
+		}
+		if beyond := 2 * (s.offered - len(s.pairs)); beyond > len(s.unused()) || beyond > spareRounds*concurrency {
+			t.Fatalf("%d trials started beyond the end, and %d are allowed for", beyond, len(s.unused()))
+		}
+	})
 }
