@@ -75,7 +75,7 @@ func (c *Console) apply(w http.ResponseWriter, r *http.Request) error {
 		}
 		done = append(done, receipt{Refused: err != nil, Said: outcome.Reason, Next: outcome.Next})
 	}
-	c.receipts.redirect(w, r, "/landings", done...)
+	c.redirect(w, r, "landings", done...)
 	return nil
 }
 

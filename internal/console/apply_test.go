@@ -17,10 +17,9 @@ func TestApplyWritesOnlyWhatWasShown(t *testing.T) {
 	id := result.Experiment
 	l.get("/").want(200, "Ready to apply", id)
 	shown := l.get("/apply?id="+id).want(200, "+Answer fully.", "-Answer briefly.", "meant for git")
-	secret := shown.form("/apply")["secret"]
 
 	before := l.files()
-	l.post("/apply", url.Values{"secret": secret, "id": {id}}).want(409, "only from the page that shows its diff")
+	l.post("/apply", url.Values{"id": {id}}).want(409, "only from the page that shows its diff")
 	shown.submit("/apply", "seal", "guessed").want(200, "Did not apply "+id)
 	if !maps.Equal(before, l.files()) {
 		t.Error("a form without its page wrote to the project")

@@ -60,6 +60,6 @@ func (c *Console) review(w http.ResponseWriter, r *http.Request) error {
 		done = append(done, receipt{Refused: true, Said: sentence(err)})
 	}
 	summary := receipt{Said: fmt.Sprintf("Renewed %s, and left %d for you.", harness.Plural(renewed, "card"), len(report.Items)-renewed)}
-	c.receipts.redirect(w, r, "/cards", append([]receipt{summary}, done...)...)
+	c.redirect(w, r, "cards", append([]receipt{summary}, done...)...)
 	return nil
 }

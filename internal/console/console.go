@@ -25,8 +25,6 @@ type Console struct {
 	book     lessons.Book
 	listener net.Listener
 	port     string
-	// formSecret is in every form. Unlike a cookie, it is not sent along by a page from another port.
-	formSecret string
 	// sealKey never leaves the process.
 	sealKey  string
 	receipts receipts
@@ -43,16 +41,19 @@ func Listen(book lessons.Book, port string) (*Console, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another --port, or leave it out for a free one", err)
 	}
-	c := &Console{Token: rand.Text(), book: book, listener: listener, formSecret: rand.Text(), sealKey: rand.Text()}
+	c := &Console{Token: rand.Text(), book: book, listener: listener, sealKey: rand.Text()}
 	c.port = strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-	c.URL = "http://" + listener.Addr().String() + "/?token=" + c.Token
+	c.URL = "http://" + listener.Addr().String() + c.base()
 	return c, nil
 }
+
+// base is the path under which every page lies. A cookie could not hold the token: browsers send it to every port of the host.
+func (c *Console) base() string { return "/" + c.Token + "/" }
 
 // Serve answers requests until ctx ends.
 func (c *Console) Serve(ctx context.Context) error {
 	server := &http.Server{
-		Handler: c.guard(c.routes()), MaxHeaderBytes: maxHeaderBytes, DisableGeneralOptionsHandler: true,
+		Handler: c.guard(http.StripPrefix("/"+c.Token, c.routes())), MaxHeaderBytes: maxHeaderBytes, DisableGeneralOptionsHandler: true,
 		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: time.Minute,
 	}
 	stopped := make(chan error, 1)

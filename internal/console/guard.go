@@ -20,12 +20,12 @@ const (
 )
 
 var safetyHeaders = map[string]string{
-	policyHeader:                   "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; base-uri 'none'" + noFraming,
+	policyHeader:                   "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; base-uri 'self'" + noFraming,
 	"X-Content-Type-Options":       "nosniff",
 	"X-Frame-Options":              "DENY",
 	"Cross-Origin-Resource-Policy": "same-origin",
 	"Cache-Control":                "no-store",
-	// With no-referrer, browsers would post our own forms with `Origin: null`.
+	// Our addresses hold the token. With no-referrer, browsers would post our own forms with `Origin: null`.
 	"Referrer-Policy": "same-origin",
 }
 
@@ -53,11 +53,8 @@ func (c *Console) check(w http.ResponseWriter, r *http.Request) (status int, why
 			return http.StatusForbidden, "The console takes no requests from other sites."
 		}
 	}
-	scheme, credential, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	hasBearer := strings.EqualFold(scheme, "Bearer") && same(credential, c.Token)
-	if !hasBearer && !c.admit(w, r) {
-		w.Header().Set("WWW-Authenticate", "Bearer")
-		return http.StatusUnauthorized, "Open the address that `abtest serve` printed, with its token. Each start makes a new one."
+	if base := c.base(); len(r.URL.Path) < len(base) || !same(r.URL.Path[:len(base)], base) {
+		return http.StatusForbidden, "Open the whole address that `abtest serve` printed, with its token. Each start makes a new one."
 	}
 	if r.Method == http.MethodGet || r.Method == http.MethodHead {
 		return http.StatusOK, ""
@@ -68,8 +65,6 @@ func (c *Console) check(w http.ResponseWriter, r *http.Request) (status int, why
 		return http.StatusRequestEntityTooLarge, "The form is too large. Go back, and shorten its texts."
 	case err != nil:
 		return http.StatusBadRequest, "The form cannot be read."
-	case !hasBearer && !same(r.PostForm.Get("secret"), c.formSecret):
-		return http.StatusForbidden, "The form is not from this console, or is from before it was restarted. Go back, and load the page again."
 	}
 	return http.StatusOK, ""
 }
@@ -77,18 +72,6 @@ func (c *Console) check(w http.ResponseWriter, r *http.Request) (status int, why
 func (c *Console) isOwnHost(host string) bool {
 	address := url.URL{Host: strings.ToLower(host)}
 	return (address.Hostname() == loopback || address.Hostname() == "localhost") && cmp.Or(address.Port(), "80") == c.port
-}
-
-// admit exchanges a token in the address for a cookie, or finds that cookie.
-func (c *Console) admit(w http.ResponseWriter, r *http.Request) bool {
-	// All ports of a host share their cookies, and two consoles must not replace each other's.
-	name := "abtest-" + c.port
-	if same(r.URL.Query().Get("token"), c.Token) {
-		http.SetCookie(w, &http.Cookie{Name: name, Value: c.Token, Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode})
-		return true
-	}
-	cookie, err := r.Cookie(name)
-	return err == nil && same(cookie.Value, c.Token)
 }
 
 func same(given, secret string) bool {

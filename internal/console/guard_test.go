@@ -13,58 +13,54 @@ import (
 
 func TestGuards(t *testing.T) {
 	l := newLab(t)
-	host := strings.TrimPrefix(l.origin, "http://")
-	_, port, _ := strings.Cut(host, ":")
-	secret, bearer, cookie := l.get("/note").form("/note").Get("secret"), "Bearer "+l.Token, "abtest-"+port+"="+l.Token
+	address := must(url.Parse(l.URL))
+	port, own := address.Port(), address.Path
 	type headers map[string]string
 	for _, c := range []struct {
 		name, request string
 		headers       headers
-		secret        string
 		want          int
 	}{
-		{"no token", "GET /", nil, "", 401},
-		{"no token for the style", "GET /style.css", nil, "", 401},
-		{"no token for a missing page", "GET /nothing", nil, "", 401},
-		{"an empty token", "GET /?token=", headers{"Authorization": "Bearer ", "Cookie": "abtest-" + port + "="}, "", 401},
-		{"a wrong token", "GET /?token=" + l.Token[1:], headers{"Authorization": bearer + "x"}, "", 401},
-		{"another port's cookie", "GET /", headers{"Cookie": "abtest-1=" + l.Token}, "", 401},
-		{"the token", "GET /cards?token=" + l.Token, nil, "", 200},
-		{"the cookie", "GET /", headers{"Cookie": cookie}, "", 200},
-		{"the header", "GET /", headers{"Authorization": bearer}, "", 200},
-		{"localhost", "GET /", headers{"Authorization": bearer, "Host": "localhost:" + port}, "", 200},
-		{"a foreign host", "GET /", headers{"Authorization": bearer, "Host": "evil.example:" + port}, "", 403},
-		{"a foreign host before the token", "GET /", headers{"Host": "127.0.0.1.evil.example:" + port}, "", 403},
-		{"a host without the port", "GET /", headers{"Authorization": bearer, "Host": "127.0.0.1"}, "", 403},
-		{"a foreign origin", "GET /", headers{"Authorization": bearer, "Origin": "http://evil.example"}, "", 403},
-		{"another port's origin", "POST /note", headers{"Cookie": cookie, "Origin": "http://127.0.0.1:1"}, secret, 403},
-		{"a null origin", "POST /note", headers{"Cookie": cookie, "Origin": "null"}, secret, 403},
-		{"a form without its secret", "POST /note", headers{"Cookie": cookie}, "", 403},
-		{"a form with a wrong secret", "POST /note?secret=" + secret, headers{"Cookie": cookie}, l.Token, 403},
-		{"a secret without the token", "POST /note", nil, secret, 401},
-		{"too large a form", "POST /note", headers{"Authorization": bearer}, strings.Repeat("x", 300<<10), 413},
-		{"a step by GET", "GET /lessons/a/use", headers{"Cookie": cookie}, "", 405},
-		{"a form", "POST /note", headers{"Cookie": cookie, "Origin": l.origin}, secret, 303},
-		{"a script's form", "POST /note", headers{"Authorization": bearer}, "", 303},
+		{"no token", "GET /", nil, 403},
+		{"no token for the style", "GET /style.css", nil, 403},
+		{"no token for a missing page", "GET /nothing", nil, 403},
+		{"an empty token", "GET //", nil, 403},
+		{"a part of the token", "GET /" + l.Token[1:] + "/", nil, 403},
+		{"more than the token", "GET /" + l.Token + "x/", nil, 403},
+		{"the token", "GET " + own + "cards", nil, 200},
+		{"localhost", "GET " + own, headers{"Host": "localhost:" + port}, 200},
+		{"a foreign host", "GET " + own, headers{"Host": "evil.example:" + port}, 403},
+		{"a host that starts as ours", "GET " + own, headers{"Host": "127.0.0.1.evil.example:" + port}, 403},
+		{"a host without the port", "GET " + own, headers{"Host": "127.0.0.1"}, 403},
+		{"a foreign origin", "GET " + own, headers{"Origin": "http://evil.example"}, 403},
+		{"another port's origin", "POST " + own + "note", headers{"Origin": "http://127.0.0.1:1"}, 403},
+		{"a null origin", "POST " + own + "note", headers{"Origin": "null"}, 403},
+		{"a form without the token", "POST /note", nil, 403},
+		{strings.Repeat("too large a form ", 20_000), "POST " + own + "note", nil, 413},
+		{"a step by GET", "GET " + own + "lessons/a/use", nil, 405},
+		{"a form", "POST " + own + "note", headers{"Origin": "http://" + address.Host}, 303},
+		{"a script's form", "POST " + own + "note", nil, 303},
 	} {
 		method, path, _ := strings.Cut(c.request, " ")
-		request := l.request(method, path, url.Values{"secret": {c.secret}, "skill": {l.path("dates")}, "text": {c.name}, "kind": {"bug"}})
+		request := l.request(method, "/", url.Values{"skill": {l.path("dates")}, "text": {c.name}, "kind": {"bug"}})
 		for name, value := range c.headers {
 			request.Header.Set(name, value)
 		}
-		request.Host = c.headers["Host"]
+		request.URL.Path, request.Host = path, c.headers["Host"]
 		before := len(must(l.book.All()))
 		r := l.send(&http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}, request)
 		if noted := len(must(l.book.All())) > before; r.status != c.want || noted != (c.want == 303) {
-			t.Errorf("%s: status %d, want %d; noted: %v", c.name, r.status, c.want, noted)
+			t.Errorf("%.40s: status %d, want %d; noted: %v", c.name, r.status, c.want, noted)
 		}
-		if r.lacks(l.Token); !strings.Contains(r.header.Get("Content-Security-Policy"), "frame-ancestors 'none'") ||
+		if c.want == 403 {
+			r.lacks(l.Token)
+		}
+		// A cookie would go to every other port, and a referrer to any site.
+		if r.header.Get("Set-Cookie") != "" || r.header.Get("Referrer-Policy") != "same-origin" ||
+			!strings.Contains(r.header.Get("Content-Security-Policy"), "frame-ancestors 'none'") ||
 			r.header.Get("Cache-Control") != "no-store" || r.header.Get("X-Content-Type-Options") != "nosniff" {
-			t.Errorf("%s: headers %v", c.name, r.header)
+			t.Errorf("%.40s: headers %v", c.name, r.header)
 		}
-	}
-	if got := l.get("/?token=" + l.Token).header.Get("Set-Cookie"); got != cookie+"; Path=/; HttpOnly; SameSite=Strict" {
-		t.Errorf("the cookie is %s", got)
 	}
 	for _, refused := range []string{"0.0.0.0:8080", "-1", "65536", "http", port} {
 		if _, err := console.Listen(lessons.Book{}, refused); err == nil {
@@ -94,7 +90,8 @@ func TestLookingChangesNothing(t *testing.T) {
 	lesson := l.note("Be brief")
 	before = l.files()
 	for _, path := range []string{"/", "/lessons/" + lesson, "/experiments", "/experiments/" + id, "/experiments/" + id + "/report", "/apply?id=" + id, "/revert/" + id, "/landings"} {
-		l.get(path).want(200).lacks("hidden7", "kept-back")
+		// An address from the root would lose the token.
+		l.get(path).want(200).lacks("hidden7", "kept-back", `<a href="/`, `" href="/`, `action="/`)
 	}
 	if !maps.Equal(before, l.files()) {
 		t.Error("looking wrote to the project")

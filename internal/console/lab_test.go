@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
-	"net/http/cookiejar"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -24,14 +23,12 @@ import (
 
 const oldText = "Answer briefly.\nrate=0\n"
 
-// A lab is a project with a console, a model server, and a client that has opened the console's address.
+// A lab is a project with a console and a model server.
 type lab struct {
 	*testing.T
 	*console.Console
 	models *testserver.Server
 	book   lessons.Book
-	origin string
-	client *http.Client
 }
 
 func must[T any](value T, err error) T {
@@ -44,8 +41,7 @@ func must[T any](value T, err error) T {
 func newLab(t *testing.T) *lab {
 	t.Parallel()
 	book := lessons.Book{Project: must(project.At(t.TempDir(), ""))}
-	l := &lab{T: t, Console: must(console.Listen(book, "0")), models: testserver.Start(t), book: book, client: &http.Client{Jar: must(cookiejar.New(nil))}}
-	l.origin, _, _ = strings.Cut(l.URL, "/?")
+	l := &lab{T: t, Console: must(console.Listen(book, "0")), models: testserver.Start(t), book: book}
 	stopped := make(chan error)
 	go func() { stopped <- l.Serve(t.Context()) }()
 	t.Cleanup(func() {
@@ -56,7 +52,6 @@ func newLab(t *testing.T) *lab {
 	l.write("tasks.yaml", testserver.Tasks(1, 6)+"- {id: kept-back, prompt: Say hidden7, expected: hidden7, split: holdout}\n")
 	l.write("dates/SKILL.md", oldText)
 	l.write("units/SKILL.md", "Use metres.\nrate=0\n")
-	l.get("/?token=" + l.Token)
 	return l
 }
 
@@ -108,7 +103,7 @@ func (l *lab) note(text string) string {
 	return must(l.book.Note(lessons.NoteRequest{Skill: must(l.book.FindSkill(l.path("dates"))), Text: text, Kind: "wording"})).ID
 }
 
-// A reply is a page, after any redirect.
+// A reply is a page, after any redirect. Its url leaves out the token.
 type reply struct {
 	*lab
 	status int
@@ -123,25 +118,28 @@ func (l *lab) send(client *http.Client, request *http.Request) reply {
 		l.Fatal(err)
 	}
 	defer response.Body.Close()
-	return reply{l, response.StatusCode, response.Header, response.Request.URL, string(must(io.ReadAll(response.Body)))}
+	address := must(url.Parse(strings.Replace(response.Request.URL.String(), "/"+l.Token+"/", "/", 1)))
+	return reply{l, response.StatusCode, response.Header, address, string(must(io.ReadAll(response.Body)))}
 }
 
 func (l *lab) request(method, path string, form url.Values) *http.Request {
-	request := must(http.NewRequest(method, l.origin+path, strings.NewReader(form.Encode())))
+	request := must(http.NewRequest(method, l.URL+path[1:], strings.NewReader(form.Encode())))
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	return request
 }
 
-func (l *lab) get(path string) reply { return l.send(l.client, l.request(http.MethodGet, path, nil)) }
+func (l *lab) get(path string) reply {
+	return l.send(http.DefaultClient, l.request(http.MethodGet, path, nil))
+}
 
 func (l *lab) post(path string, form url.Values) reply {
-	return l.send(l.client, l.request(http.MethodPost, path, form))
+	return l.send(http.DefaultClient, l.request(http.MethodPost, path, form))
 }
 
 // form returns the hidden fields of the page's form for an address.
 func (r reply) form(action string) url.Values {
 	r.Helper()
-	_, form, found := strings.Cut(r.body, `<form method="post" action="`+action+`"`)
+	_, form, found := strings.Cut(r.body, `<form method="post" action="`+action[1:]+`"`)
 	if !found {
 		r.Fatalf("%s has no form for %s:\n%s", r.url, action, r.body)
 	}

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"errors"
 	"net/http"
 	"net/url"
@@ -91,12 +90,15 @@ func (c *Console) takeStep(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return c.renderLesson(w, r, err)
 	}
-	back := cmp.Or(map[string]string{"cards": "/cards"}[form.Get("from")], lessonPath(outcome.ID))
-	c.receipts.redirect(w, r, back, receipt{Said: outcome.Said, Diff: outcome.Diff})
+	back := lessonPath(outcome.ID)
+	if form.Get("from") == "cards" {
+		back = "cards"
+	}
+	c.redirect(w, r, back, receipt{Said: outcome.Said, Diff: outcome.Diff})
 	return nil
 }
 
-func lessonPath(id string) string { return "/lessons/" + url.PathEscape(id) }
+func lessonPath(id string) string { return "lessons/" + url.PathEscape(id) }
 
 // withPlainNewlines undoes the CRLF that browsers send for every line break.
 func withPlainNewlines(form url.Values) url.Values {

@@ -52,7 +52,7 @@ func TestEachStepOfALesson(t *testing.T) {
 			t.Fatalf("after %s it is %s at %s, want %s", step.action, lesson().Status, page.url, step.status)
 		}
 	}
-	page.lacks(path + "/hold")
+	page.lacks(lesson().ID + "/hold")
 	if cards := l.get("/cards").submit(path+"/use").want(200, "its card was used"); cards.url.Path != "/cards" {
 		t.Errorf("a use leads from the cards to %s", cards.url)
 	}

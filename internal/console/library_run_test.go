@@ -20,5 +20,5 @@ func TestAVerdictOnALibraryWaitsForNobody(t *testing.T) {
 	experiment := must(harness.NewExperiment(must(harness.LoadCandidate(l.path("candidate.yaml"), "")), harness.Options{Recommend: recommend}))
 	id := must(experiment.Run(t.Context(), func(harness.Progress) {})).Experiment
 	l.get("/").want(200).lacks(id)
-	l.get("/experiments/"+id).want(200, "beats the whole library", "abtest library recommend").lacks("/apply")
+	l.get("/experiments/"+id).want(200, "beats the whole library", "abtest library recommend").lacks(`href="apply`)
 }

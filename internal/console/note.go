@@ -45,6 +45,6 @@ func (c *Console) note(w http.ResponseWriter, r *http.Request) error {
 	for _, advice := range note.Advice {
 		done.Advice = append(done.Advice, forForm(advice.Message))
 	}
-	c.receipts.redirect(w, r, lessonPath(note.ID), done)
+	c.redirect(w, r, lessonPath(note.ID), done)
 	return nil
 }

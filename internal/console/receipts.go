@@ -37,12 +37,17 @@ func (s *receipts) find(key string) []receipt {
 	return nil
 }
 
-// redirect ends a POST, so that reloading the page repeats nothing.
-func (s *receipts) redirect(w http.ResponseWriter, r *http.Request, path string, done ...receipt) {
-	key := rand.Text()[:8]
+// keep returns the key under which it has put them.
+func (s *receipts) keep(done []receipt) (key string) {
 	s.mu.Lock()
+	defer s.mu.Unlock()
+	key = rand.Text()[:8]
 	oldest := max(0, len(s.keys)+1-receiptsKept)
 	s.keys, s.values = append(s.keys[oldest:], key), append(s.values[oldest:], done)
-	s.mu.Unlock()
-	http.Redirect(w, r, path+"?done="+key, http.StatusSeeOther)
+	return key
+}
+
+// redirect ends a POST, so that reloading the page repeats nothing.
+func (c *Console) redirect(w http.ResponseWriter, r *http.Request, path string, done ...receipt) {
+	http.Redirect(w, r, c.base()+path+"?done="+c.receipts.keep(done), http.StatusSeeOther)
 }

@@ -49,17 +49,18 @@ type page struct {
 
 	Form     url.Values
 	Project  string
-	Secret   string
+	Base     string
 	Receipts []receipt
 	Menu     []link
 }
 
+// A link's address, like every other in a page, starts at the console's base.
 type link struct{ Label, Address string }
 
-var menu = []link{{"To do", "/"}, {"Lessons", "/lessons"}, {"Experiments", "/experiments"}, {"Landings", "/landings"}, {"Cards", "/cards"}}
+var menu = []link{{"To do", "./"}, {"Lessons", "lessons"}, {"Experiments", "experiments"}, {"Landings", "landings"}, {"Cards", "cards"}}
 
 func (c *Console) render(w http.ResponseWriter, r *http.Request, p page) error {
-	p.Form, p.Project, p.Secret, p.Menu = r.PostForm, c.book.Project.Root, c.formSecret, menu
+	p.Form, p.Project, p.Base, p.Menu = r.PostForm, c.book.Project.Root, c.base(), menu
 	p.Receipts = c.receipts.find(r.URL.Query().Get("done"))
 	var out strings.Builder
 	if err := templates().ExecuteTemplate(&out, p.Template+".html", p); err != nil {
@@ -96,11 +97,11 @@ func (c *Console) showError(w http.ResponseWriter, r *http.Request, problem erro
 // withQuery returns the address of the request, on its first page, with one value changed or, if that is "", removed.
 func withQuery(r *http.Request, key, value string) string {
 	query := r.URL.Query()
-	for _, passing := range []string{"token", "done", "page", key} {
+	for _, passing := range []string{"done", "page", key} {
 		query.Del(passing)
 	}
 	if value != "" {
 		query.Set(key, value)
 	}
-	return (&url.URL{Path: r.URL.Path, RawQuery: query.Encode()}).String()
+	return (&url.URL{Path: "." + r.URL.Path, RawQuery: query.Encode()}).String()
 }

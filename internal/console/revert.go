@@ -43,6 +43,6 @@ func (c *Console) revert(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return c.renderRevert(w, r, err)
 	}
-	c.receipts.redirect(w, r, "/landings", receipt{Said: outcome.Reason, Next: outcome.Next})
+	c.redirect(w, r, "landings", receipt{Said: outcome.Reason, Next: outcome.Next})
 	return nil
 }
