@@ -4,6 +4,7 @@ package lessons
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"abtest/harness/gate"
@@ -81,6 +82,8 @@ type Lesson struct {
 
 	// earlier holds what each closing replaced, for restoring.
 	earlier []Closing
+	// landed holds the steps that applied the edits which are still in the skill.
+	landed []*ledger.Event
 	// costs holds what each experiment has cost.
 	costs map[string]float64
 	// rejected holds the experiments that may not be applied. One that was reverted may: that is how a revert is reversed.
@@ -125,9 +128,10 @@ func (l *Lesson) add(e *ledger.Event) {
 		l.Refused, l.rejected[l.Experiment] = true, true
 	case ledger.Applied:
 		l.close(Closing{Exit: Adopt, Card: l.Card})
-		l.Experiment, l.Verdict, l.Refused = e.Experiment, gate.Verdict(step.Finding), false
+		l.landed = append(l.landed, e)
 	case ledger.Reverted:
-		if l.Exit == Adopt && l.Experiment == e.Experiment {
+		l.landed = slices.DeleteFunc(l.landed, func(applied *ledger.Event) bool { return applied.Experiment == e.Experiment })
+		if l.Exit == Adopt && len(l.landed) == 0 {
 			l.reopen()
 			l.Refused = true
 		}
@@ -142,6 +146,12 @@ func (l *Lesson) add(e *ledger.Event) {
 	case ledger.Used, ledger.Reviewed, ledger.Recurred:
 		l.addCardStep(e)
 	}
+	// Only a revert takes an edit out. What another branch decided meanwhile changes the card at most.
+	if len(l.landed) > 0 {
+		applied := l.landed[len(l.landed)-1]
+		l.Closing = Closing{Exit: Adopt, Card: l.Card}
+		l.Experiment, l.Verdict, l.Refused = applied.Experiment, gate.Verdict(applied.Step.Finding), false
+	}
 	l.Status = l.status()
 }
 
@@ -151,10 +161,8 @@ func (l *Lesson) addRun(e *ledger.Event) {
 	}
 	l.USD -= l.costs[e.Experiment]
 	l.costs[e.Experiment] = e.Step.USD
-	if l.Exit != Adopt {
-		l.Refused = l.Refused && l.Experiment == e.Experiment || l.rejected[e.Experiment]
-		l.Experiment, l.Verdict = e.Experiment, gate.Verdict(e.Step.Finding)
-	}
+	l.Refused = l.Refused && l.Experiment == e.Experiment || l.rejected[e.Experiment]
+	l.Experiment, l.Verdict = e.Experiment, gate.Verdict(e.Step.Finding)
 }
 
 func (l *Lesson) addClosing(e *ledger.Event) {

@@ -104,6 +104,34 @@ func TestStepsKeepTheirOrderWhenAClockIsBehind(t *testing.T) {
 	}
 }
 
+func TestALessonIsAdoptedWhileItsEditIsInTheSkill(t *testing.T) {
+	replay := func(steps ...string) *Lesson {
+		var log ledger.Log
+		for _, words := range append([]string{"note", "run x"}, steps...) {
+			action, detail, _ := strings.Cut(words, " ")
+			step := &ledger.Step{Action: ledger.Action(action), Kind: string(Wording), Finding: string(gate.Improved), Exit: detail, Card: string(Convention)}
+			log = append(log, ledger.Event{Type: ledger.LessonStep, Lesson: "a", Experiment: detail, Step: step})
+		}
+		return Replay(log)[0]
+	}
+	// Each list was taken on another branch, later than the landing.
+	for _, others := range [][]string{
+		{"close discard"}, {"close direct"}, {"close hold"}, {"close card"}, {"close discard", "restore"}, {"close card", "archive"},
+		{"close card", "incident"}, {"reject"}, {"rerun", "run y"}, {"run y", "apply y", "revert y"},
+	} {
+		steps := append([]string{"apply x"}, others...)
+		if l := replay(steps...); l.Status != Adopted || l.Experiment != "x" || l.Refused {
+			t.Errorf("after %q it is %s, by %q", steps, l.Status, l.Experiment)
+		}
+		if l := replay(append(steps, "revert x")...); l.Status != Tested {
+			t.Errorf("after %q and a revert it is %s", steps, l.Status)
+		}
+	}
+	if need := replay("apply x", "close card").Need(ledger.Now()); need != ToArchive {
+		t.Errorf("the other branch's card has the need %d", need)
+	}
+}
+
 func TestAResumedExperimentIsPaidForOnce(t *testing.T) {
 	b := newBook(t, "a")
 	var outcome Outcome
