@@ -160,7 +160,9 @@ func (l *Landing) write(log ledger.Log) ([]ledger.Event, error) {
 // events records a landing or a revert, and what it means for the lessons that the experiment tested.
 func (c caseFile) events(p project.Project, log ledger.Log, kind ledger.Type, o Outcome) []ledger.Event {
 	commit, _ := git.Repo(p.Root).Commit("HEAD") // outside git there is none
-	change := ledger.Stamp(ledger.Event{
+	// On a clock that is behind, a revert would otherwise sort before its landing, and not count.
+	own := slices.DeleteFunc(slices.Clone(log), func(e ledger.Event) bool { return e.Experiment != c.Experiment })
+	change := own.StampLast(ledger.Event{
 		Type: kind, Skill: c.Skill.Key(), Before: c.Replaced.TextKey(), Experiment: c.Experiment,
 		Change: &ledger.Change{Files: o.Files, Commit: commit, Diff: o.Diff},
 	})
