@@ -15,16 +15,11 @@ const lessonsPerQueue = 100
 
 // Lessons prints the open lessons queue by queue, then the closed ones.
 func (t Terminal) Lessons(list []*lessons.Lesson) {
-	const closed = "closed"
 	queues := map[string][]*lessons.Lesson{}
 	for _, l := range list {
-		name := closed
-		if l.IsOpen() {
-			name = string(l.Kind)
-		}
-		queues[name] = append(queues[name], l)
+		queues[l.Queue()] = append(queues[l.Queue()], l)
 	}
-	for _, name := range []string{string(lessons.Wording), string(lessons.Bug), string(lessons.Ruling), string(lessons.Feature), closed} {
+	for _, name := range lessons.Queues {
 		queue := queues[name]
 		rows := table{Title: fmt.Sprintf("%s (%d)", name, len(queue)), Header: []string{"id", "noted", "skill", "status", "lesson"}, Labels: 5}
 		for _, l := range queue[max(0, len(queue)-lessonsPerQueue):] {
@@ -35,7 +30,7 @@ func (t Terminal) Lessons(list []*lessons.Lesson) {
 		}
 	}
 	t.gap()
-	t.Say("%s, %d of them open.", harness.Plural(len(list), "lesson"), len(list)-len(queues[closed]))
+	t.Say("%s, %d of them open.", harness.Plural(len(list), "lesson"), len(list)-len(queues[lessons.ClosedQueue]))
 }
 
 func clipped(text string, most int) string { return input.Shorten(plainLine(text), most) }

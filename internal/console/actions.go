@@ -14,11 +14,6 @@ type action struct {
 	take              func(b lessons.Book, id string, form url.Values) (lessons.Outcome, error)
 }
 
-func isUndecided(l *lessons.Lesson) bool { return l.IsOpen() || l.Exit == lessons.Hold }
-
-// isLive reports whether the lesson is undecided, or stands as a card.
-func isLive(l *lessons.Lesson) bool { return isUndecided(l) || l.Status == lessons.Carded }
-
 func closeBy(exit lessons.Exit) func(lessons.Book, string, url.Values) (lessons.Outcome, error) {
 	return func(b lessons.Book, id string, form url.Values) (lessons.Outcome, error) {
 		return b.Close(id, lessons.CloseRequest{
@@ -42,7 +37,7 @@ var actions = []action{
 	},
 	{
 		"restore", "Restore", "Reverses the last closing, archiving or rejection.",
-		func(l *lessons.Lesson) bool { return l.Exit != lessons.Adopt && (!l.IsOpen() || l.Refused) }, withField("grounds", lessons.Book.Restore),
+		(*lessons.Lesson).MayRestore, withField("grounds", lessons.Book.Restore),
 	},
 	{
 		"use", "Record a use", "The card's rule was followed in real work.",
@@ -51,26 +46,26 @@ var actions = []action{
 	},
 	{
 		"incident", "Record an incident", "It went wrong again. A card goes back to testing.",
-		isLive, withField("incident", lessons.Book.Recur),
+		(*lessons.Lesson).IsLive, withField("incident", lessons.Book.Recur),
 	},
 	{
 		"archive", "Archive the card", "Takes it out of the skill's " + lessons.CardFile + ".",
 		mayArchive, withField("grounds", lessons.Book.Archive),
 	},
-	{"direct", "Close as corrected", "You made a plain correction yourself. It is recorded as untested.", isUndecided, closeBy(lessons.Direct)},
+	{"direct", "Close as corrected", "You made a plain correction yourself. It is recorded as untested.", (*lessons.Lesson).IsUndecided, closeBy(lessons.Direct)},
 	{
 		"card", "Keep as a card", "For a rule with a real incident that short tasks cannot measure. It is written to the skill's " + lessons.CardFile + ".",
 		func(l *lessons.Lesson) bool {
-			return isUndecided(l) && l.Kind != lessons.Bug && l.Kind != lessons.Feature
+			return l.IsUndecided() && l.Kind != lessons.Bug && l.Kind != lessons.Feature
 		}, closeBy(lessons.AsCard),
 	},
 	{"hold", "Hold", "Put it off until a deadline. That is granted once.", func(l *lessons.Lesson) bool { return l.IsOpen() && !l.WasHeld }, closeBy(lessons.Hold)},
 	{
 		"discard", "Discard", "Needs a reason and its grounds. Age is never one.",
-		isLive, closeBy(lessons.Discard),
+		(*lessons.Lesson).IsLive, closeBy(lessons.Discard),
 	},
 	{
-		"rejudge", "Move to another queue", "Only wording goes on to experiments.", isUndecided,
+		"rejudge", "Move to another queue", "Only wording goes on to experiments.", (*lessons.Lesson).IsUndecided,
 		func(b lessons.Book, id string, form url.Values) (lessons.Outcome, error) {
 			return b.Rejudge(id, form.Get("kind"), form.Get("grounds"))
 		},

@@ -13,8 +13,8 @@ import (
 
 type card struct {
 	*lessons.Lesson
-	Due, MayRecur, MayArchive bool
-	Next                      harness.Step
+	Due, MayArchive bool
+	Next            harness.Step
 }
 
 type cardsView struct {
@@ -39,7 +39,7 @@ func (c *Console) showCards(w http.ResponseWriter, r *http.Request) error {
 	}
 	all, view.Pager = paginate(r, all)
 	for _, l := range all {
-		view.Cards = append(view.Cards, card{l, l.IsDue(now), isLive(l), mayArchive(l), c.book.Next(l)})
+		view.Cards = append(view.Cards, card{l, l.IsDue(now), mayArchive(l), c.book.Next(l)})
 	}
 	return c.render(w, r, page{Template: "cards", Section: "Cards", Title: "Cards", View: view})
 }

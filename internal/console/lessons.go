@@ -9,11 +9,6 @@ import (
 	"abtest/internal/lessons"
 )
 
-const closedQueue = "closed"
-
-// queues are the tabs of the list. The first holds every lesson.
-var queues = []string{"", string(lessons.Wording), string(lessons.Bug), string(lessons.Ruling), string(lessons.Feature), closedQueue}
-
 type queueTab struct {
 	Name, Address string
 	Count         int
@@ -29,13 +24,6 @@ type lessonsView struct {
 	Note     string
 }
 
-func queueOf(l *lessons.Lesson) string {
-	if l.IsOpen() {
-		return string(l.Kind)
-	}
-	return closedQueue
-}
-
 func (c *Console) showLessons(w http.ResponseWriter, r *http.Request) error {
 	query := r.URL.Query()
 	filter := lessons.Filter{Skill: strings.TrimSpace(query.Get("skill")), Status: query.Get("status")}
@@ -46,17 +34,18 @@ func (c *Console) showLessons(w http.ResponseWriter, r *http.Request) error {
 	})
 	counts := map[string]int{"": len(list)}
 	for _, l := range list {
-		counts[queueOf(l)]++
+		counts[l.Queue()]++
 	}
 	view := lessonsView{
 		Query: query, Filtered: filter != lessons.Filter{} || words != "", Statuses: lessons.StatusNames,
 		Note: c.book.Invocation.Command("ledger", "note", "SKILL", `"What to do next time"`),
 	}
-	for _, name := range queues {
+	// The first tab holds every lesson.
+	for _, name := range append([]string{""}, lessons.Queues...) {
 		view.Tabs = append(view.Tabs, queueTab{name, withQuery(r, "queue", name), counts[name]})
 	}
 	if queue := query.Get("queue"); queue != "" {
-		list = slices.DeleteFunc(list, func(l *lessons.Lesson) bool { return queueOf(l) != queue })
+		list = slices.DeleteFunc(list, func(l *lessons.Lesson) bool { return l.Queue() != queue })
 	}
 	slices.Reverse(list)
 	view.Lessons, view.Pager = paginate(r, list)

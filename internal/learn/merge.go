@@ -28,7 +28,7 @@ func (j *job) merge(ctx context.Context) error {
 		return err
 	}
 	groups = slices.DeleteFunc(groups, func(g *group) bool {
-		oneOff := g.Repeats == "" && lessons.OneOffIn(g.Lesson) != ""
+		oneOff := g.Repeats == "" && lessons.InstanceIn(g.Lesson) != ""
 		if oneOff {
 			j.result.Dropped[OneOff] += len(g.Findings)
 		}
@@ -86,7 +86,7 @@ func (j *job) gather(ctx context.Context, groups []*group, known []*lessons.Less
 	fresh := slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return g.Repeats != "" })
 	sorting := author.Sorting{Known: []author.KnownLesson{}}
 	for i, g := range fresh {
-		sorting.Found = append(sorting.Found, author.FoundLesson{N: i + 1, Skill: g.skill(), Lesson: g.Lesson, OneOff: lessons.OneOffIn(g.Lesson)})
+		sorting.Found = append(sorting.Found, author.FoundLesson{N: i + 1, Skill: g.skill(), Lesson: g.Lesson, OneOff: lessons.InstanceIn(g.Lesson)})
 	}
 	for _, l := range known {
 		sorting.Known = append(sorting.Known, author.KnownLesson{ID: l.ID, Skill: l.Skill, Lesson: l.Text})

@@ -178,7 +178,7 @@ func (r *routing) checkGeneral(before, added string) error {
 		return errors.New("it has what looks like a key or a password; write a placeholder such as $API_KEY")
 	}
 	for line := range strings.Lines(added) {
-		value := lessons.OneOffIn(line)
+		value := lessons.InstanceIn(line)
 		inIncident := slices.ContainsFunc(r.incident.Turns, func(turn author.Turn) bool { return strings.Contains(turn.Text, value) })
 		if value != "" && inIncident && !strings.Contains(before, value) {
 			return fmt.Errorf("%q belongs to this one case; state the rule without it", value)

@@ -103,7 +103,7 @@ func (b Book) Recur(prefix, incident string) (Outcome, error) {
 		switch incident = strings.TrimSpace(incident); {
 		case incident == "":
 			return nil, errors.New("the incident is empty; give what was asked when it went wrong")
-		case !l.IsOpen() && l.Exit != Hold && l.Status != Carded:
+		case !l.IsLive():
 			return nil, fmt.Errorf("lesson %s is closed (%s); note a new lesson, or %s", l.ID, l.Status, b.howToReopen(l))
 		}
 		return &ledger.Step{Action: ledger.Recurred, Incident: incident, Changed: l.Status == Carded}, checkLength(incident)

@@ -9,8 +9,8 @@ import (
 // IsLearnt reports whether the lesson was drawn from transcripts, and not noted by hand.
 func (l *Lesson) IsLearnt() bool { return len(l.Steps[0].Step.Evidence) > 0 }
 
-// HasEvidence reports whether a step of the lesson holds the evidence with an id.
-func (l *Lesson) HasEvidence(id string) bool {
+// hasEvidence reports whether a step of the lesson holds the evidence with an id.
+func (l *Lesson) hasEvidence(id string) bool {
 	return slices.ContainsFunc(l.Steps, func(e *ledger.Event) bool {
 		return slices.ContainsFunc(e.Step.Evidence, func(held ledger.Evidence) bool { return held.ID == id })
 	})
@@ -20,7 +20,7 @@ func (l *Lesson) HasEvidence(id string) bool {
 // which sends it back to testing. Any other lesson stays where it stands, open or closed.
 func (b Book) Repeat(id, incident string, evidence []ledger.Evidence, usd float64) (Outcome, error) {
 	return b.Take(id, func(l *Lesson) (*ledger.Step, error) {
-		evidence = slices.DeleteFunc(slices.Clone(evidence), func(e ledger.Evidence) bool { return l.HasEvidence(e.ID) })
+		evidence = slices.DeleteFunc(slices.Clone(evidence), func(e ledger.Evidence) bool { return l.hasEvidence(e.ID) })
 		switch {
 		case len(evidence) == 0:
 			return nil, nil
@@ -30,11 +30,3 @@ func (b Book) Repeat(id, incident string, evidence []ledger.Evidence, usd float6
 		return &ledger.Step{Action: ledger.Seen, Evidence: evidence, USD: usd}, nil
 	})
 }
-
-// RepeatedBy returns the lesson that a text repeats by the intake rule, or nil.
-func RepeatedBy(text string, among []*Lesson) *Lesson {
-	return indexOf(among).repeatedBy(claimOf(text))
-}
-
-// OneOffIn returns the first ticket, row, commit, day or file that a text names as one instance, or "".
-func OneOffIn(text string) string { return instanceIn(text) }

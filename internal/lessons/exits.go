@@ -37,7 +37,7 @@ func (b Book) Close(prefix string, r CloseRequest) (Outcome, error) {
 	return b.Take(prefix, func(l *Lesson) (*ledger.Step, error) {
 		exit := Exit(keyword(r.Exit))
 		step := &ledger.Step{Action: ledger.Closed, Exit: string(exit), Grounds: strings.TrimSpace(r.Grounds), Changed: true}
-		mayClose := l.IsOpen() || l.Exit == Hold || l.Status == Carded && exit == Discard
+		mayClose := l.IsUndecided() || l.Status == Carded && exit == Discard
 		switch {
 		case !mayClose:
 			return nil, fmt.Errorf("lesson %s is closed already (%s); %s", l.ID, l.Status, b.howToReopen(l))

@@ -11,20 +11,6 @@ import (
 	"abtest/internal/ledger"
 )
 
-// A Kind answers what would stop an incident from happening again. Each has a queue.
-type Kind string
-
-// Only Wording goes on to experiments.
-const (
-	Bug     Kind = "bug"
-	Ruling  Kind = "ruling"
-	Feature Kind = "feature"
-	Wording Kind = "wording"
-)
-
-// Kinds lists them in the order that they are asked in.
-var Kinds = []Kind{Bug, Ruling, Feature, Wording}
-
 // An Exit is a way out of the ledger's queues.
 type Exit string
 
@@ -104,6 +90,12 @@ type Closing struct {
 
 // IsOpen reports whether the lesson has yet to take an exit.
 func (l *Lesson) IsOpen() bool { return l.Exit == "" }
+
+// IsUndecided reports whether the lesson is open, or only held.
+func (l *Lesson) IsUndecided() bool { return l.IsOpen() || l.Exit == Hold }
+
+// IsLive reports whether the lesson is undecided or stands as a card, and so may yet be tested.
+func (l *Lesson) IsLive() bool { return l.IsUndecided() || l.Status == Carded }
 
 // add takes in one more step. Steps were checked when they were taken, but two branches may each have taken one.
 func (l *Lesson) add(e *ledger.Event) {

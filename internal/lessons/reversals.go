@@ -4,31 +4,29 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"abtest/internal/ledger"
 )
 
-// ParseKind reads a kind as it is typed.
-func ParseKind(typed string) (Kind, error) {
-	if kind := Kind(keyword(typed)); slices.Contains(Kinds, kind) {
-		return kind, nil
+// MayRestore reports whether there is anything for Restore to reverse. Of an adoption, that is only the archiving of its card.
+func (l *Lesson) MayRestore() bool {
+	if l.Exit == Adopt {
+		return l.Steps[len(l.Steps)-1].Step.Action == ledger.Archived
 	}
-	return "", fmt.Errorf("--kind cannot be %q. What would stop this from happening again? "+
-		"bug: a change of code, a script or a check; ruling: a person's decision; feature: something new; wording: only other words in the skill", typed)
+	return !l.IsOpen() || l.Refused || len(l.earlier)+len(l.rejected) > 0
 }
 
 // Restore reverses a lesson's last closing, archiving or rejection.
 func (b Book) Restore(prefix, grounds string) (Outcome, error) {
 	return b.Take(prefix, func(l *Lesson) (*ledger.Step, error) {
 		switch {
-		case l.Exit == Adopt && l.Steps[len(l.Steps)-1].Step.Action != ledger.Archived:
+		case l.MayRestore():
+			return &ledger.Step{Action: ledger.Restored, Grounds: strings.TrimSpace(grounds), Changed: true}, checkLength(grounds)
+		case l.Exit == Adopt:
 			return nil, fmt.Errorf("lesson %s was adopted; %s", l.ID, b.howToReopen(l))
-		case l.IsOpen() && !l.Refused && len(l.earlier)+len(l.rejected) == 0:
-			return nil, fmt.Errorf("lesson %s is %s, and there is nothing to restore", l.ID, l.Status)
 		}
-		return &ledger.Step{Action: ledger.Restored, Grounds: strings.TrimSpace(grounds), Changed: true}, checkLength(grounds)
+		return nil, fmt.Errorf("lesson %s is %s, and there is nothing to restore", l.ID, l.Status)
 	})
 }
 
@@ -49,7 +47,7 @@ func (b Book) Reject(prefix, grounds string) (Outcome, error) {
 func (b Book) Rejudge(prefix, typedKind, grounds string) (Outcome, error) {
 	return b.Take(prefix, func(l *Lesson) (*ledger.Step, error) {
 		kind, err := ParseKind(typedKind)
-		if err == nil && !l.IsOpen() && l.Exit != Hold {
+		if err == nil && !l.IsUndecided() {
 			err = fmt.Errorf("lesson %s is closed (%s); %s", l.ID, l.Status, b.howToReopen(l))
 		}
 		return &ledger.Step{Action: ledger.Rejudged, Kind: string(kind), Grounds: strings.TrimSpace(grounds), Changed: kind != l.Kind}, cmp.Or(err, checkLength(grounds))

@@ -18,21 +18,13 @@ const (
 // RuleNames lists them in the order that they speak in.
 var RuleNames = []string{KindRule, InstanceRule, RepeatRule}
 
-// Remedies says, for each kind, what would stop the incident from happening again.
-var Remedies = map[Kind]string{
-	Bug:     "a change of code, a script or a check",
-	Ruling:  "a person's decision",
-	Feature: "something new",
-	Wording: "only other words in the skill",
-}
-
 // advise returns what the rules say of a text, given the kind that was asked for, if any, and the skill's other lessons.
 // Overruled is set as it would be if the text were noted as it is.
 func (b Book) advise(text string, given Kind, others []*Lesson) (all []ledger.Advice) {
 	if advice, speaks := adviseKind(text, given); speaks {
 		all = append(all, advice)
 	}
-	if instance := instanceIn(text); instance != "" {
+	if instance := InstanceIn(text); instance != "" {
 		all = append(all, ledger.Advice{Rule: InstanceRule, Overruled: true,
 			Message: fmt.Sprintf("It is tied to one instance (%s). Say the rule that holds without it, and give the case with --incident.", instance)})
 	}

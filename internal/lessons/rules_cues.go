@@ -97,8 +97,8 @@ func instances(text string) (spans [][2]int) {
 	return spans
 }
 
-// instanceIn returns the first instance that a text names, or "".
-func instanceIn(text string) string {
+// InstanceIn returns the first instance that a text names, or "".
+func InstanceIn(text string) string {
 	if spans := instances(text); spans != nil {
 		return text[spans[0][0]:spans[0][1]]
 	}

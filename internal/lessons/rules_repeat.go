@@ -74,10 +74,15 @@ func relevance(l *Lesson) int {
 	switch {
 	case l.Status == Carded:
 		return 2
-	case l.IsOpen() || l.Exit == Hold:
+	case l.IsUndecided():
 		return 1
 	}
 	return 0
+}
+
+// RepeatedBy returns the lesson that a text repeats by the intake rule, or nil.
+func RepeatedBy(text string, among []*Lesson) *Lesson {
+	return indexOf(among).repeatedBy(claimOf(text))
 }
 
 // Repeats returns, for those of one skill's lessons that repeat an earlier one, which that is.

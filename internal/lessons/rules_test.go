@@ -52,7 +52,7 @@ func TestInstances(t *testing.T) {
 		"摘要不超过 200 字":                            "",
 		"日期写成 2024-05-03":                        "",
 	} {
-		if got := instanceIn(text); got != want {
+		if got := InstanceIn(text); got != want {
 			t.Errorf("%q is tied to %q, want %q", text, got, want)
 		}
 	}

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -87,13 +88,10 @@ func (v survey) guess(l *lessons.Lesson) *Suggestion {
 	}
 	switch earlier := v.repeats[l]; {
 	case earlier == nil || earlier.Status == lessons.Discarded || earlier.Status == lessons.Archived:
-	case earlier.IsOpen() || earlier.Exit == lessons.Hold || closedAt(earlier).After(l.Noted):
+	case earlier.IsUndecided() || closedAt(earlier).After(l.Noted):
 		return v.discard(l, Superseded, "superseded", fmt.Sprintf("It repeats lesson %s: %s", earlier.ID, excerpt(earlier.Text)))
 	case earlier.Status == lessons.Carded:
-		prompt := lessons.IncidentPrompt(l.Incident)
-		if prompt == "" {
-			prompt = "PROMPT"
-		}
+		prompt := cmp.Or(lessons.IncidentPrompt(l.Incident), "PROMPT")
 		return v.suggest(Incident, fmt.Sprintf("It went wrong again in spite of card %s: %s", earlier.ID, excerpt(earlier.Text)), "incident", earlier.ID, prompt)
 	default:
 		// It came back after it was mended, so the words that stand in the skill are not enough.

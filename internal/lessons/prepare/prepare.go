@@ -124,7 +124,7 @@ func (j *job) do(ctx context.Context, id string) (_ *Result, err error) {
 }
 
 func (j *job) checkLesson(l *lessons.Lesson) error {
-	if !l.IsOpen() && l.Status != lessons.Held && l.Status != lessons.Carded {
+	if !l.IsLive() {
 		return fmt.Errorf("lesson %s is closed (%s); `%s` says how to reopen it", l.ID, l.Status, j.command("show"))
 	}
 	return j.book.CheckTestable(l)
