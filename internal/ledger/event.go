@@ -1,6 +1,6 @@
 // Package ledger is the append-only log that a team shares through git: which tasks a skill has seen,
 // which attempts were made on it, what came of them, and every step of its lessons.
-// Of tasks it holds only digests, but a lesson's words and incident stand in it as they were given.
+// Of tasks it holds only digests, but a lesson's words and incident stand in it, with keys masked.
 package ledger
 
 import "time"

@@ -2,31 +2,16 @@ package ledger
 
 import (
 	"bytes"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 
 	"abtest/internal/project"
-	"abtest/internal/redact"
 	"abtest/internal/store"
 )
-
-// A Log is a ledger's events, oldest first.
-type Log []Event
-
-// Stamp gives a new event its id and time, and masks any key in its step.
-func Stamp(e Event) Event {
-	e.Format, e.ID, e.Time = formatVersion, strings.ToLower(rand.Text()[:16]), Now()
-	if e.Step != nil && e.Step.maskKeys() {
-		warnOnce("what was given for lesson %s held a key; the ledger has %s in its place", e.Lesson, redact.Mask)
-	}
-	return e
-}
 
 // Read loads a project's ledger, with the events that it has lost. A missing one is empty.
 func Read(p project.Project) (Log, error) {
@@ -142,32 +127,4 @@ func appendEvents(path string, unsealed bool, events []Event) error {
 		return err
 	}
 	return file.Sync()
-}
-
-// CalibrationOf returns a judge's latest calibration, or nil.
-func (l Log) CalibrationOf(judge string) *JudgeCheck {
-	for _, e := range slices.Backward(l) {
-		if e.Type == Calibration && e.Calibration.Judge == judge {
-			return e.Calibration
-		}
-	}
-	return nil
-}
-
-// LastChange returns Landing or Revert, whichever last happened to an experiment's edit, or "".
-func (l Log) LastChange(experiment string) Type {
-	for _, e := range slices.Backward(l) {
-		if e.Change != nil && e.Experiment == experiment {
-			return e.Type
-		}
-	}
-	return ""
-}
-
-// StampLast stamps an event so that it sorts after all in the log, even if this machine's clock is behind a teammate's.
-func (l Log) StampLast(e Event) Event {
-	if e = Stamp(e); len(l) > 0 && e.Time.Before(l[len(l)-1].Time) {
-		e.Time = l[len(l)-1].Time
-	}
-	return e
 }
