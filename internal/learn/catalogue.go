@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -12,14 +13,10 @@ import (
 	"abtest/arms/lint"
 	"abtest/internal/author"
 	"abtest/internal/learn/harvest"
-	"abtest/internal/lessons"
-	"abtest/internal/lessons/prepare"
 	"abtest/internal/library"
 	"abtest/internal/likeness"
 	"abtest/internal/project"
 	"abtest/internal/redact"
-	"abtest/internal/setup"
-	"abtest/tasks"
 )
 
 // maxListed is how many skills the author chooses among. Beyond that, a search chooses first.
@@ -51,10 +48,7 @@ func readCatalogue(p project.Project) (*catalogue, error) {
 		}
 		files, _ := located.Read(p.Root, located.Main) // a skill that cannot be read cannot be edited
 		if main, err := arms.NewVersion("", files, located.Main); err == nil && main.Text != "" {
-			name := lint.Name(main.Text)
-			if name == "" {
-				name = filepath.Base(folder)
-			}
+			name := cmp.Or(lint.Name(main.Text), filepath.Base(folder))
 			c.skills = append(c.skills, skill{located, name, redact.Text(main.Text)})
 		}
 	}
@@ -151,10 +145,4 @@ func (c *catalogue) recommendedFor(session harvest.Session) (matches []library.M
 		}
 	}
 	return matches
-}
-
-// castFor chooses the models as for a lesson whose tasks need a judge, since rubrics can be written only if there is one.
-func castFor(book lessons.Book, named setup.Named) (setup.Cast, error) {
-	judged := []tasks.Task{{Checks: []tasks.Check{{Kind: tasks.Judge}}}}
-	return prepare.Casting(book, "", named, arms.Skill{}, judged).Choose()
 }

@@ -12,7 +12,7 @@ import (
 	"abtest/internal/lessons"
 )
 
-// Copies are the paths of a skill's main file before and after a lesson's edit. They lie beside its candidate file.
+// copies are the paths of a skill's main file before and after a lesson's edit. They lie beside its candidate file.
 // Were the edited copy held against the skill on disk, it would undo whatever else has landed since.
 type copies struct{ before, after string }
 
@@ -69,9 +69,9 @@ func (j *job) followSkills() error {
 		switch moved, err := copiesOf(j.book, l.ID).follow(j.book, l); {
 		case err != nil:
 			j.outdated = append(j.outdated, l.ID)
-			j.result.Notes = append(j.result.Notes, fmt.Sprintf("The edit of lesson %s no longer fits %s, and is not tested: %v. Mend its copies, or close it.", l.ID, l.Skill, err))
+			j.remark(fmt.Sprintf("The edit of lesson %s no longer fits %s, and is not tested: %v. Mend its copies, or close it.", l.ID, l.Skill, err))
 		case moved:
-			j.result.Notes = append(j.result.Notes, fmt.Sprintf("%s has changed, so the edit of lesson %s was made again on its present text.", l.Skill, l.ID))
+			j.remark(fmt.Sprintf("%s has changed, so the edit of lesson %s was made again on its present text.", l.Skill, l.ID))
 		}
 	}
 	return err

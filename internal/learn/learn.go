@@ -6,9 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"iter"
-	"strings"
 	"time"
 
 	"abtest/harness"
@@ -123,7 +121,7 @@ func (j *job) readAndSettle(ctx context.Context) error {
 	defer stop()
 	batch := take(next, sessionsAtOnce)
 	if ctx.Err() != nil || len(batch)+j.queue.size() == 0 {
-		return cmp.Or(ctx.Err(), j.result.refusal(j.From))
+		return cmp.Or(ctx.Err(), j.result.badPaths(j.From))
 	}
 	if err := j.openLab(); err != nil {
 		return err
@@ -155,63 +153,6 @@ func take(next func() (harvest.Session, bool), most int) (batch []harvest.Sessio
 		batch = append(batch, session)
 	}
 	return batch
-}
-
-// account is the lab under which all that the author has cost is kept, however a command ended.
-const account = "learning"
-
-// openLab checks the models and asks for consent, now that there is something to send.
-func (j *job) openLab() (err error) {
-	if j.cast, err = castFor(j.book, j.Named); err != nil {
-		return err
-	}
-	if err := j.checkCast(); err != nil {
-		return err
-	}
-	if err := j.Confirm(j.notice()); err != nil {
-		return err
-	}
-	_, earlier, err := j.db.Spent(account)
-	if err != nil {
-		return err
-	}
-	j.lab, err = harness.OpenLab(harness.LabSetup{Project: j.book.Project, ID: account, Budget: harness.Budget{USD: earlier + j.Budget.USD}})
-	j.result.Author = j.cast.Author().Name
-	return err
-}
-
-func (j *job) notice() string {
-	model := j.cast.Author()
-	notice := fmt.Sprintf("New transcripts go to %s at %s, with secrets taken out.", model.Name, model.Endpoint())
-	if judge := j.cast.Judge(); judge != nil {
-		notice += fmt.Sprintf(" Tasks made from them go to the judge, %s.", judge.Name)
-	}
-	if panel, err := j.cast.Panel(); err == nil && j.Runner != nil {
-		var names []string
-		for _, subject := range panel.Subjects {
-			names = append(names, subject.Name)
-		}
-		notice += fmt.Sprintf(" The tasks are run on %s.", strings.Join(names, ", "))
-	}
-	if model.Remote() && !model.Priced() {
-		notice += " No price is known for the author, so only a cap on its calls limits its cost."
-	}
-	return notice + fmt.Sprintf(" The budget is %s. Lessons, quotes and tasks go into %s, which is meant for git.",
-		harness.Dollars(j.Budget.USD), harness.Relative(j.book.Project.State))
-}
-
-func (j *job) checkCast() error {
-	model := j.cast.Author()
-	switch {
-	case model == nil:
-		return errors.New("there is no author to read the transcripts; name one with --author MODEL, or set `author` in candidate.yaml")
-	case model.Simulated():
-		return fmt.Errorf("the author %s is simulated and cannot read transcripts; name a real one with --author MODEL", model.Name)
-	}
-	if _, err := j.cast.Panel(); err != nil && j.Runner != nil {
-		return fmt.Errorf("--run cannot test a lesson: %w", err)
-	}
-	return model.CheckKey()
 }
 
 // carryOn keeps a failure for the end, unless it would meet all other work too.

@@ -36,21 +36,22 @@ func (j *job) merge(ctx context.Context) error {
 	})
 	share := j.unclaimed() / float64(max(1, len(groups)))
 	for _, g := range groups {
-		// The first occurrence is the incident, and a failure makes the best one.
-		slices.SortStableFunc(g.Findings, func(a, b Finding) int {
-			return cmp.Or(oneIf(b.blamesSkill())-oneIf(a.blamesSkill()), a.Evidence.Time.Compare(b.Evidence.Time))
-		})
+		slices.SortStableFunc(g.Findings, bestIncidentFirst)
 		g.ID, g.Share = g.Findings[0].Evidence.ID[:idLength], share
 	}
 	j.queue.Findings, j.queue.Groups = j.queue.Findings[count:], append(j.queue.Groups, groups...)
 	return j.saveQueue()
 }
 
-func oneIf(condition bool) int {
-	if condition {
-		return 1
+// bestIncidentFirst puts failures before successes, and otherwise goes by time.
+func bestIncidentFirst(a, b Finding) int {
+	switch {
+	case a.blamesSkill() == b.blamesSkill():
+		return a.Evidence.Time.Compare(b.Evidence.Time)
+	case a.blamesSkill():
+		return -1
 	}
-	return 0
+	return 1
 }
 
 // compatible reports whether two lessons may be one. The same words about two skills are two lessons.

@@ -15,8 +15,6 @@ func (j *job) conclude() error {
 	all, err := j.book.All()
 	j.result.Budget = j.Budget
 	todo := slices.DeleteFunc(lessons.Todo(all, ledger.Now()), func(l *lessons.Lesson) bool { return !l.IsLearnt() })
-	// What can be applied now comes before what must be tested again.
-	slices.SortStableFunc(todo, func(a, b *lessons.Lesson) int { return oneIf(j.isStale(a)) - oneIf(j.isStale(b)) })
 	again := j.book.Invocation.Run + j.book.Invocation.Budget
 	switch {
 	case j.broke != nil:
@@ -24,7 +22,9 @@ func (j *job) conclude() error {
 	case j.result.Capped:
 		j.result.Next = harness.Step{Say: "Go on with a fresh budget, which --usd and --trials can raise; nothing is paid for twice", Command: again}
 	case len(todo) > 0:
-		j.result.Next = j.nextFor(todo[0])
+		// What must be tested again comes after all else.
+		fresh := slices.IndexFunc(todo, func(l *lessons.Lesson) bool { return !j.isStale(l) })
+		j.result.Next = j.nextFor(todo[max(0, fresh)])
 	case j.result.Waiting > 0:
 		j.result.Next = harness.Step{Say: "Repeat this command with a stronger --author, or raise the author's max_tokens"}
 	default:

@@ -84,7 +84,7 @@ func Preview(ctx context.Context, book lessons.Book, options Options) (_ *Plan, 
 	}
 	switch {
 	case len(p.Requests)+len(p.Waiting) == 0:
-		p.Next, err = harness.Step{Say: "Nothing until there are new transcripts"}, p.refusal(options.From)
+		p.Next, err = harness.Step{Say: "Nothing until there are new transcripts"}, p.badPaths(options.From)
 	case p.Author == nil:
 		p.Next = harness.Step{Say: "Name a model to read it", Command: p.Next.Command + " --author MODEL"}
 	default:

@@ -32,8 +32,8 @@ type Harvested struct {
 
 func newHarvested() Harvested { return Harvested{harvest.Skipped{}, []string{}} }
 
-// refusal is for a harvest without sessions. It is an error if the paths that were named gave nothing but problems.
-func (h Harvested) refusal(from []string) error {
+// badPaths is for a harvest without sessions. It is an error if the paths that were named gave nothing but problems.
+func (h Harvested) badPaths(from []string) error {
 	if len(from) == 0 || len(h.Problems) == 0 || len(h.Skipped) > 0 {
 		return nil
 	}
