@@ -1,12 +1,9 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -63,15 +60,7 @@ func (a *app) confirm(ctx context.Context, l *lifecycle.Landing, yes bool) error
 	if yes {
 		return nil
 	}
-	fmt.Fprint(os.Stderr, "Apply it? [y/N] ")
-	answer, err := interruptible(ctx, func() (string, error) {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no input is no consent
-		return strings.ToLower(strings.TrimSpace(line)), nil
-	})
-	if err != nil || answer == "y" || answer == "yes" {
-		return err
-	}
-	return &lifecycle.RefusedError{Reason: "nothing was changed; answer y, or pass --yes, to apply it"}
+	return consent(ctx, "Apply it?", "nothing was changed; answer y, or pass --yes, to apply it")
 }
 
 func showOutcome(t reports.Terminal, o lifecycle.Outcome) {

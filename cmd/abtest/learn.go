@@ -8,7 +8,6 @@ import (
 	"os"
 	"regexp"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,7 +17,6 @@ import (
 	"abtest/internal/learn"
 	"abtest/internal/ledger"
 	"abtest/internal/lessons"
-	"abtest/internal/lifecycle"
 	"abtest/reports"
 )
 
@@ -94,14 +92,10 @@ func (f *learnFlags) complete(cmd *cobra.Command) (err error) {
 	}
 	o.Progress = func(sentence string) { terminalOn(os.Stderr).Say("%s", sentence) }
 	o.Confirm = func(notice string) error {
-		if o.Progress(notice); f.yes || !isTerminal(os.Stdin) || !isTerminal(os.Stderr) {
+		if o.Progress(notice); f.yes || !canAsk() {
 			return nil
 		}
-		answer, err := askOnTerminal(cmd.Context())("Go on? --plan shows the very text. [y/N]")
-		if answer = strings.ToLower(strings.TrimSpace(answer)); err != nil || answer == "y" || answer == "yes" {
-			return err
-		}
-		return &lifecycle.RefusedError{Reason: "nothing was sent; answer y, or pass --yes, to go on"}
+		return consent(cmd.Context(), "Go on? --plan shows the very text.", "nothing was sent; answer y, or pass --yes, to go on")
 	}
 	o.Budget.USD = learn.DefaultUSD
 	return f.limits.apply(cmd, &o.Budget, nil)

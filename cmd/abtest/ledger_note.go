@@ -73,7 +73,7 @@ func (a *app) completeNote(r lessons.NoteRequest) (lessons.NoteRequest, error) {
 			return r, fmt.Errorf("standard input: %w", err)
 		}
 	}
-	if err := r.Check(); err != nil || r.Kind != "" || a.json || !isTerminal(os.Stdin) || !isTerminal(os.Stderr) {
+	if err := r.Check(); err != nil || r.Kind != "" || a.json || !canAsk() {
 		return r, err
 	}
 	r.Kind = askKind(os.Stdin, terminalOn(os.Stderr), lessons.SuggestKind(r.Text))

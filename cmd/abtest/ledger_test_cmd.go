@@ -1,12 +1,8 @@
 package main
 
 import (
-	"bufio"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -70,8 +66,9 @@ func (a *app) lessonFileCommand(use, short string, request *prepare.Request, wri
 					request.Checks = append(request.Checks, tasks.Check{Kind: kind, Value: value})
 				}
 			}
-			if request.USD = budget.USD; isTerminal(os.Stdin) && isTerminal(os.Stderr) {
-				request.Ask = askOnTerminal(cmd.Context())
+			if request.USD = budget.USD; canAsk() {
+				ask := newAsker(cmd.Context())
+				request.Ask = func(question string) (string, error) { return ask(question + "\n> ") }
 			}
 			book, err := a.book(cmd)
 			if err != nil {
@@ -96,16 +93,4 @@ func (a *app) lessonFileCommand(use, short string, request *prepare.Request, wri
 	flags.IntVarP(&request.Drafts, "count", "n", 0, fmt.Sprintf("how many held-out tasks to draft (default %d, or none beside --held-out)", prepare.DefaultDrafts))
 	flags.Float64Var(&limits.budget.USD, "usd", 0, "the most dollars for the author (default 5)")
 	return cmd
-}
-
-func askOnTerminal(ctx context.Context) func(question string) (string, error) {
-	typed := bufio.NewReader(os.Stdin)
-	return func(question string) (string, error) {
-		fmt.Fprint(os.Stderr, reports.Plain(question), "\n> ")
-		answer, err := interruptible(ctx, func() (string, error) { return typed.ReadString('\n') })
-		if errors.Is(err, io.EOF) {
-			return answer, nil
-		}
-		return answer, err
-	}
 }
