@@ -267,9 +267,19 @@ func TestAKeyInASkillIsNeitherSentNorCopied(t *testing.T) {
 	const key = "sk-ant-api03-planted-in-a-test"
 	w := newWorld(t, "Lesson: Always insert the weekday.", "Lesson: Keep tables narrow.")
 	w.write("skills/dates/SKILL.md", "---\nname: dates\ndescription: Writes dates.\n---\nWrite plainly.\nCall with "+key+".\n")
-	made := w.learn().Lessons
+	w.options.Runner = w
+	result := w.learn()
+	made := result.Lessons
 	if made[0].File != "" || !strings.Contains(made[0].Notes[0], "looks like a key") || made[1].File == "" {
 		t.Errorf("got %+v", made)
+	}
+	if waits := result.Tests[0].Waits; !strings.Contains(waits, "dates/SKILL.md holds what looks like a key") || !strings.Contains(waits, "abtest run") {
+		t.Errorf("the test waits with %q", waits)
+	}
+	w.write("skills/dates/SKILL.md", "---\nname: dates\ndescription: Writes dates.\n---\nWrite plainly.\n")
+	w.write("skills/dates/references/access.md", "Caf\xe9 "+key)
+	if waits := w.learn().Tests[0].Waits; !strings.Contains(waits, "references/access.md holds") {
+		t.Errorf("with the key in another file, the test waits with %q", waits)
 	}
 	seen := fmt.Sprint(made, w.server.Calls())
 	files, _ := filepath.Glob(filepath.Join(w.book.Project.Lessons(), "*"))

@@ -17,7 +17,7 @@ var later = []string{
 	"To merge repeats, the author gets the new lessons, and the ids, skills and texts of the ledger's latest lessons.",
 	"To write tasks and edits, it gets parts of the same turns, the frontmatter of the project's skills, and the whole text of each skill that a lesson goes to.",
 	"The judge gets the tasks that are written, with the author's own answers.",
-	"With --run, the models under test get those tasks and the skills' files, and the judge gets their answers.",
+	"With --run, the models under test get those tasks and the skills' files, and the judge gets their answers. A skill that holds a key is not tested.",
 }
 
 // A Plan is all that a command would send first, and what it may send later.

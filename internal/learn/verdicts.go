@@ -93,7 +93,12 @@ func (j *job) contenders() (waiting []*contender, err error) {
 		case unsettled && !j.wasCutShort(l, c.limit):
 			continue
 		default:
-			waiting = append(waiting, c)
+			if err := checkSendable(c.experiment); err == nil {
+				waiting = append(waiting, c)
+			} else {
+				c.test.Waits = fmt.Sprintf("It is not tested unasked, as %v. Take that out, or send it as it is with `%s`.",
+					err, j.book.Invocation.Command("run", harness.ShellPath(j.book.CandidatePath(l))))
+			}
 		}
 		j.result.Tests = append(j.result.Tests, c.test)
 	}
