@@ -75,7 +75,7 @@ var rules = sync.OnceValue(func() []rule {
 		panic(err) // the text is compiled in
 	}
 	var all []rule
-	for _, r := range slices.Concat(library.Rules, ownRules, placeRules) {
+	for _, r := range slices.Concat(library.Rules, ownRules, placeRules, proseRules) {
 		if r.Regex != "" { // some go by a file's name alone
 			r.pattern = lazily(forProse.Replace(r.Regex))
 			for i, keyword := range r.Keywords {
