@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 )
@@ -139,6 +140,21 @@ func TestPlainFileWithSeveralSessions(t *testing.T) {
 	s := m.expect("", "user: One", "Skill +dates: dates", "assistant: 42", "user: Two", "user: Three", "user: Four")
 	if len(s) != 4 || s[0].Agent != "mine" || !strings.HasSuffix(s[0].ID, "/7") || s[2].ID == s[3].ID || len(s[0].Skills) != 1 || s[1].Skills != nil {
 		t.Errorf("got %+v", s)
+	}
+}
+
+func TestAPlainSessionWithoutAPromptIsCounted(t *testing.T) {
+	m := newMachine(t)
+	m.from(plainSays(User, ""), plainSays(Assistant, "Done"), `{"session":"b","role":"user","text":"Two"}`)
+	m.expect("1 turn before its session's first prompt", "user: Two")
+}
+
+func TestPlainTimes(t *testing.T) {
+	want := time.Date(2026, 5, 3, 14, 30, 0, 0, time.UTC)
+	for _, text := range []string{"2026-05-03T16:30:00+0200", "2026-05-03 09:30:00.000-05", "2026/05/03 14:30:00Z", "1777818600"} {
+		if got, err := plainTime(text); err != nil || !got.Equal(want) {
+			t.Errorf("%s is %v, %v", text, got, err)
+		}
 	}
 }
 

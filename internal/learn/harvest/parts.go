@@ -79,7 +79,11 @@ func (p *parts) add(e entry, line int, checksum uint32) bool {
 			return false
 		}
 		if s.role != User && len(p.recent) == 0 {
-			continue // nobody has asked for anything yet
+			// Nobody has asked for anything yet. In a user's own file, the prompt may be missing by mistake.
+			if p.several && line > p.start.Lines {
+				p.skipped[Unasked]++
+			}
+			continue
 		}
 		if s.role == User {
 			p.copied = p.isCopy(e.promptID)

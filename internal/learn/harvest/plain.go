@@ -182,13 +182,17 @@ func (p *plain) result(f fields, skill string) []step {
 	return c.finish(f.text(textKeys...), outcome != "" && outcome != "false" && outcome != "no" && outcome != "0")
 }
 
+// timeLayouts have the zone as RFC 3339, strftime and PostgreSQL write it. All start with the year, as no other order is clear.
+var timeLayouts = []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly}
+
 // plainTime reads a date, with a time or without, or seconds or milliseconds since 1970.
 func plainTime(text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
-		if parsed, err := time.ParseInLocation(layout, strings.Replace(text, " ", "T", 1), time.Local); err == nil {
+	iso := strings.ReplaceAll(strings.Replace(text, " ", "T", 1), "/", "-")
+	for _, layout := range timeLayouts {
+		if parsed, err := time.ParseInLocation(layout, iso, time.Local); err == nil {
 			return parsed, nil
 		}
 	}

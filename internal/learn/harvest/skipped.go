@@ -10,7 +10,7 @@ import (
 // A Reason says why a transcript, or a line of one, gave nothing.
 type Reason string
 
-// All count transcripts, but for the last three, which count lines.
+// All count transcripts, but for the last four, which count turns and lines.
 const (
 	OtherProject Reason = "other_project"
 	TooOld       Reason = "too_old"
@@ -19,6 +19,7 @@ const (
 	Headless     Reason = "headless"
 	OwnTrial     Reason = "own_trial"
 	Empty        Reason = "empty"
+	Unasked      Reason = "turns_before_a_prompt"
 	BrokenLine   Reason = "broken_lines"
 	OpenLine     Reason = "unfinished_lines"
 	HugeLine     Reason = "huge_lines"
@@ -32,6 +33,7 @@ var reasonWords = map[Reason][2]string{
 	Headless:     {"headless run", "headless runs"},
 	OwnTrial:     {"trial of abtest's own", "trials of abtest's own"},
 	Empty:        {"file without a conversation", "files without a conversation"},
+	Unasked:      {"turn before its session's first prompt", "turns before their session's first prompt"},
 	BrokenLine:   {"broken line", "broken lines"},
 	OpenLine:     {"unfinished last line", "unfinished last lines"},
 	HugeLine:     {"line over 32 MB", "lines over 32 MB"},
