@@ -11,6 +11,7 @@ import (
 	"abtest/internal/author"
 	"abtest/internal/ledger"
 	"abtest/internal/lessons"
+	"abtest/internal/redact"
 )
 
 // shortListLength is as many as a person will really read.
@@ -141,7 +142,7 @@ func (s *Sweep) conclude() {
 	}
 }
 
-// presentText returns what the author reads of a skill, and the prose that a rule could stand in.
+// presentText returns what the author reads of a skill, and the prose that a rule could stand in, with keys masked.
 // Only Markdown and scripts count, as other files may hold held-out tasks. A skill that is not there has no text.
 func presentText(book lessons.Book, l *lessons.Lesson) (whole, prose string, err error) {
 	skill, err := book.SkillOf(l)
@@ -164,5 +165,5 @@ func presentText(book lessons.Book, l *lessons.Lesson) (whole, prose string, err
 			prose += "\n" + string(file.Data)
 		}
 	}
-	return whole, prose, nil
+	return redact.Text(whole), redact.Text(prose), nil
 }
