@@ -85,7 +85,9 @@ func askKind(in io.Reader, t reports.Terminal, suggested lessons.Kind) string {
 	t.KindQuestion()
 	for answers := bufio.NewScanner(in); ; {
 		fmt.Fprintf(t.Out, "Kind [%s]: ", suggested)
-		answers.Scan()
+		if !answers.Scan() {
+			fmt.Fprintln(t.Out) // no Enter has ended the prompt's line
+		}
 		answer := strings.ToLower(strings.TrimSpace(answers.Text()))
 		if answer == "" {
 			return ""

@@ -60,7 +60,7 @@ func TestAPersonIsAskedUntilAnEmptyLine(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if result.Incidents != 1 || result.HeldOut != 1 || !result.Ready || !strings.Contains(questions[2], "copies the incident") {
+	if result.Incidents != 1 || result.HeldOut != 1 || !result.Ready || !strings.Contains(questions[2], "copies the incident") || !strings.HasSuffix(questions[2], questions[1]) {
 		t.Errorf("%+v after %q", result, questions)
 	}
 	if c, err := harness.LoadCandidate(result.File, ""); err != nil || c.Project != book.Project || c.Arms.Append != rule {

@@ -211,9 +211,9 @@ func (j *job) ask(question string) (string, error) {
 }
 
 func (j *job) askForHeldOut() error {
-	question := "A request that needs the same behaviour in another situation?"
+	question, objection := "A request that needs the same behaviour in another situation?", ""
 	for {
-		answer, err := j.ask(question)
+		answer, err := j.ask(objection + question)
 		switch {
 		case err != nil || answer == "" && j.result.HeldOut > 0:
 			return err
@@ -221,9 +221,10 @@ func (j *job) askForHeldOut() error {
 			return fmt.Errorf("lesson %s needs a new held-out task, which tests the same behaviour in another situation, so nothing was written; "+
 				"give one with --held-out PROMPT, or have some drafted with --author MODEL", j.lesson.ID)
 		}
-		question = "Another? An empty line ends the list."
-		if err := j.addHeldOut("that answer", answer); err != nil {
-			question = err.Error() + ".\n" + question
+		if err := j.addHeldOut("That answer", answer); err != nil {
+			objection = err.Error() + ".\n"
+		} else {
+			question, objection = "Another? An empty line ends the list.", ""
 		}
 	}
 }
