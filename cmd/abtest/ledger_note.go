@@ -73,7 +73,7 @@ func (a *app) completeNote(r lessons.NoteRequest) (lessons.NoteRequest, error) {
 			return r, fmt.Errorf("standard input: %w", err)
 		}
 	}
-	if err := r.Check(); err != nil || r.Kind != "" || a.json || !isTerminal(os.Stdin) || !isTerminal(os.Stderr) {
+	if err := r.Check(); err != nil || r.Kind != "" || a.json || !canAsk() {
 		return r, err
 	}
 	r.Kind = askKind(os.Stdin, terminalOn(os.Stderr), lessons.SuggestKind(r.Text))
@@ -85,7 +85,9 @@ func askKind(in io.Reader, t reports.Terminal, suggested lessons.Kind) string {
 	t.KindQuestion()
 	for answers := bufio.NewScanner(in); ; {
 		fmt.Fprintf(t.Out, "Kind [%s]: ", suggested)
-		answers.Scan()
+		if !answers.Scan() {
+			fmt.Fprintln(t.Out) // no Enter has ended the prompt's line
+		}
 		answer := strings.ToLower(strings.TrimSpace(answers.Text()))
 		if answer == "" {
 			return ""

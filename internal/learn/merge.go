@@ -28,7 +28,7 @@ func (j *job) merge(ctx context.Context) error {
 		return err
 	}
 	groups = slices.DeleteFunc(groups, func(g *group) bool {
-		oneOff := g.Repeats == "" && lessons.OneOffIn(g.Lesson) != ""
+		oneOff := g.Repeats == "" && lessons.InstanceIn(g.Lesson) != ""
 		if oneOff {
 			j.result.Dropped[OneOff] += len(g.Findings)
 		}
@@ -36,21 +36,22 @@ func (j *job) merge(ctx context.Context) error {
 	})
 	share := j.unclaimed() / float64(max(1, len(groups)))
 	for _, g := range groups {
-		// The first occurrence is the incident, and a failure makes the best one.
-		slices.SortStableFunc(g.Findings, func(a, b Finding) int {
-			return cmp.Or(oneIf(b.blamesSkill())-oneIf(a.blamesSkill()), a.Evidence.Time.Compare(b.Evidence.Time))
-		})
+		slices.SortStableFunc(g.Findings, bestIncidentFirst)
 		g.ID, g.Share = g.Findings[0].Evidence.ID[:idLength], share
 	}
 	j.queue.Findings, j.queue.Groups = j.queue.Findings[count:], append(j.queue.Groups, groups...)
 	return j.saveQueue()
 }
 
-func oneIf(condition bool) int {
-	if condition {
-		return 1
+// bestIncidentFirst puts failures before successes, and otherwise goes by time.
+func bestIncidentFirst(a, b Finding) int {
+	switch {
+	case a.blamesSkill() == b.blamesSkill():
+		return a.Evidence.Time.Compare(b.Evidence.Time)
+	case a.blamesSkill():
+		return -1
 	}
-	return 0
+	return 1
 }
 
 // compatible reports whether two lessons may be one. The same words about two skills are two lessons.
@@ -86,7 +87,7 @@ func (j *job) gather(ctx context.Context, groups []*group, known []*lessons.Less
 	fresh := slices.DeleteFunc(slices.Clone(groups), func(g *group) bool { return g.Repeats != "" })
 	sorting := author.Sorting{Known: []author.KnownLesson{}}
 	for i, g := range fresh {
-		sorting.Found = append(sorting.Found, author.FoundLesson{N: i + 1, Skill: g.skill(), Lesson: g.Lesson, OneOff: lessons.OneOffIn(g.Lesson)})
+		sorting.Found = append(sorting.Found, author.FoundLesson{N: i + 1, Skill: g.skill(), Lesson: g.Lesson, OneOff: lessons.InstanceIn(g.Lesson)})
 	}
 	for _, l := range known {
 		sorting.Known = append(sorting.Known, author.KnownLesson{ID: l.ID, Skill: l.Skill, Lesson: l.Text})

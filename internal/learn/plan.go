@@ -17,7 +17,7 @@ var later = []string{
 	"To merge repeats, the author gets the new lessons, and the ids, skills and texts of the ledger's latest lessons.",
 	"To write tasks and edits, it gets parts of the same turns, the frontmatter of the project's skills, and the whole text of each skill that a lesson goes to.",
 	"The judge gets the tasks that are written, with the author's own answers.",
-	"With --run, the models under test get those tasks and the skills' files, and the judge gets their answers.",
+	"With --run, the models under test get those tasks and the skills' files, and the judge gets their answers. A skill that holds a key is not tested.",
 }
 
 // A Plan is all that a command would send first, and what it may send later.
@@ -84,7 +84,7 @@ func Preview(ctx context.Context, book lessons.Book, options Options) (_ *Plan, 
 	}
 	switch {
 	case len(p.Requests)+len(p.Waiting) == 0:
-		p.Next, err = harness.Step{Say: "Nothing until there are new transcripts"}, p.refusal(options.From)
+		p.Next, err = harness.Step{Say: "Nothing until there are new transcripts"}, p.badPaths(options.From)
 	case p.Author == nil:
 		p.Next = harness.Step{Say: "Name a model to read it", Command: p.Next.Command + " --author MODEL"}
 	default:
