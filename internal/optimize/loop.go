@@ -25,7 +25,7 @@ const (
 	shrinkMargin = 0.5
 )
 
-// A stop is why the steps of a search ended.
+// A stop is why the steps of a search ended. These words are stored, and compared when they are read back.
 type stop string
 
 const (

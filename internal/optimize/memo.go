@@ -2,6 +2,7 @@ package optimize
 
 import "abtest/internal/digest"
 
+// memoKey is part of the storage format: so are the names given to remember, and the JSON form of their parts.
 func memoKey(search string, parts ...any) string { return digest.Of("optimize", search, parts) }
 
 // remember returns what the search once got under a name, or else gets it and keeps it.

@@ -10,6 +10,7 @@ import (
 )
 
 // A Contrast asks for one fresh pair: two texts on the same task and model.
+// The optimiser stores scores under its JSON form, so the names of its fields are storage format.
 type Contrast struct {
 	Before, After Set
 	// Cell counts up from 0 over the whole search. The caller maps it to seeded shuffles of dev tasks × models.
