@@ -22,21 +22,29 @@ Reply with one JSON object and nothing else.`
 	formatReminder = "\n\nYour last reply could not be read: %v. Reply with the JSON object alone, and keep it short."
 )
 
-// errUnreadable is an error for one question. Others may still be answered.
-var errUnreadable = errors.New("no readable reply")
-
 // A question asks for a list of items, as the JSON object {list: [item, ...]}.
 type question struct {
 	instructions string
 	material     any
 	list         string
-	item         shape
+	item         schema
 	// topic is what the replies are kept under: questions with equal topics are asked once.
 	topic any
 	// simulated returns the items that a simulated author replies with. It is nil where one has nothing to say.
 	simulated func(simulation) any
 }
 
+// request returns the first try, without its seed.
+func (q question) request() (models.Request, error) {
+	var material strings.Builder
+	encoder := json.NewEncoder(&material)
+	encoder.SetEscapeHTML(false)
+	reply, err := json.Marshal(object(member{q.list, listOf(q.item)}))
+	err = errors.Join(err, encoder.Encode(q.material))
+	return models.Request{System: q.instructions + materialRule, Prompt: material.String(), Schema: reply}, err
+}
+
+// key is part of the storage format. Rewording the instructions, or changing a topic's JSON form, orphans paid replies.
 func (a *Author) key(q question, try int) string {
 	return digest.Of(a.model.Identity(), q.instructions, q.topic, try)
 }
@@ -53,14 +61,11 @@ func ask[T any](ctx context.Context, a *Author, q question) ([]T, error) {
 
 // askAndRead asks until a reply can be read. What read finds wrong is told to the author, so it must not quote the reply.
 func askAndRead[T any](ctx context.Context, a *Author, q question, read func(models.Reply, string) ([]T, error)) ([]T, error) {
-	var material strings.Builder
-	encoder := json.NewEncoder(&material)
-	encoder.SetEscapeHTML(false)
-	schema, err := json.Marshal(object(member{q.list, listOf(q.item)}))
-	if err := errors.Join(err, encoder.Encode(q.material)); err != nil {
+	first, err := q.request()
+	if err != nil {
 		return nil, err
 	}
-	request := models.Request{System: q.instructions + materialRule, Prompt: material.String(), Schema: schema}
+	request := first
 	var flaw error
 	for try := range askTries {
 		key := a.key(q, try)
@@ -78,7 +83,7 @@ func askAndRead[T any](ctx context.Context, a *Author, q question, read func(mod
 		if items, flaw = read(reply, q.list); flaw == nil {
 			return items, nil
 		}
-		request.System = q.instructions + materialRule + fmt.Sprintf(formatReminder, flaw)
+		request.System = first.System + fmt.Sprintf(formatReminder, flaw)
 	}
 	return nil, fmt.Errorf("the author %s gave %w in %d tries (the last: %w); choose a stronger author, or raise its max_tokens",
 		a.model.Name, errUnreadable, askTries, flaw)

@@ -1,9 +1,9 @@
-// Package author holds what the author model is asked: to review tasks, to draft new ones, and to edit a skill.
+// Package author holds what the author model is asked: to review and draft tasks, to edit a skill,
+// to learn from transcripts, to check a sweep, and to profile and choose a library's skills.
 package author
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"sync/atomic"
 
@@ -48,6 +48,9 @@ func Use(p project.Project, model models.Model, caller models.Caller, use func(*
 	})
 }
 
+// Name returns the name of the author's model.
+func (a *Author) Name() string { return a.model.Name }
+
 // Spent returns the cost so far.
 func (a *Author) Spent() Spent {
 	a.mu.Lock()
@@ -59,9 +62,6 @@ func (a *Author) Spent() Spent {
 func (a *Author) Call(ctx context.Context, model models.Model, request models.Request) (models.Reply, error) {
 	return a.recall(ctx, digest.Of(model.Identity(), request.System, request.Prompt, request.Seed), model, request)
 }
-
-// A storeError means that replies cannot be kept, so no more should be paid for.
-type storeError struct{ error }
 
 // recall returns the reply that is kept under a key. Failing that, it pays for one and keeps it.
 func (a *Author) recall(ctx context.Context, key string, model models.Model, request models.Request) (reply models.Reply, err error) {
@@ -91,10 +91,4 @@ func (a *Author) recall(ctx context.Context, key string, model models.Model, req
 		return reply, storeError{err}
 	}
 	return reply, nil
-}
-
-// endsAll reports whether an error would meet every other item too.
-func endsAll(err error) bool {
-	return errors.As(err, new(*models.FatalError)) || errors.As(err, new(storeError)) ||
-		errors.Is(err, errSimulated) || errors.Is(err, harness.ErrBudget) || errors.Is(err, context.Canceled)
 }

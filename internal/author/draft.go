@@ -137,7 +137,7 @@ func examples(dev []tasks.Task) (shown []shownTask) {
 	sorted := slices.SortedFunc(slices.Values(dev), func(a, b tasks.Task) int {
 		return cmp.Or(cmp.Compare(a.WrittenBy, b.WrittenBy), cmp.Compare(a.Key(), b.Key()))
 	})
-	for _, task := range sorted[:min(len(sorted), maxExamples)] {
+	for _, task := range firstOf(sorted, maxExamples) {
 		shown = append(shown, show(task))
 	}
 	return shown
@@ -147,7 +147,7 @@ func (d *drafting) fill(ctx context.Context, progress func(int)) error {
 	drafts, unreadableInRow := d.drafts, 0
 	for len(drafts.Kept) < drafts.Asked && drafts.Batches < drafts.MaxBatches {
 		d.commission.Batch++
-		q := question{instructions: draftInstructions, material: d.commission, list: "tasks", item: d.form.shape(), topic: d.commission}
+		q := question{instructions: draftInstructions, material: d.commission, list: "tasks", item: d.form.schema(), topic: d.commission}
 		before := d.author.Spent().Calls
 		proposals, err := ask[json.RawMessage](ctx, d.author, q)
 		paid := d.author.Spent().Calls > before

@@ -3,12 +3,10 @@ package author
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
-	"strings"
 
 	"abtest/arms"
-	admission "abtest/internal/optimize/shape"
+	"abtest/internal/optimize/shape"
 	"abtest/models"
 )
 
@@ -21,7 +19,7 @@ const (
 // The questions fail only if no more can be asked (harness.ErrBudget, a models.FatalError, the store, the context).
 // Any other failure gives the fallback, or nothing, and counts in Lapses.
 type Search struct {
-	Rules   admission.Rules
+	Rules   shape.Rules
 	Version arms.Version
 	// Limit is the most edits that a reply may have.
 	Limit int
@@ -75,7 +73,7 @@ func (s Search) standing(job string) standing {
 	return standing{
 		Job: job, Seed: s.Seed, Step: s.Step, Skill: s.Version.Text, OtherFiles: firstOf(others, maxFilesNamed), Protected: protected,
 		CanMove: s.Rules.Skill.Folder, Shrink: s.Rules.Shrink,
-		Tokens: admission.Tokens(s.Version), Budget: s.Rules.Budget(), Room: s.Rules.Room(s.Version), AtMost: s.Limit,
+		Tokens: shape.Tokens(s.Version), Budget: s.Rules.Budget(), Room: s.Rules.Room(s.Version), AtMost: s.Limit,
 		Rejected: latest(s.Rejected, maxRejectedShown), Notes: s.Notes,
 	}
 }
@@ -89,8 +87,6 @@ func latest(tried []Tried, most int) []Tried {
 	}
 	return shown
 }
-
-func firstOf[T any](list []T, most int) []T { return list[:min(len(list), most)] }
 
 // A writtenEdit is an edit as the author writes it.
 type writtenEdit struct {
@@ -109,7 +105,7 @@ func written(p arms.Patch, why string) writtenEdit {
 
 // edit drops the fields that the operation has no use for. A schema makes the author write them all.
 func (w writtenEdit) edit() (Edit, bool) {
-	p := arms.Patch{Op: arms.Op(strings.ToLower(strings.TrimSpace(string(w.Op)))), Anchor: string(w.Anchor), Text: string(w.Text)}
+	p := arms.Patch{Op: arms.Op(label(string(w.Op))), Anchor: string(w.Anchor), Text: string(w.Text)}
 	if p.Op == arms.Replace && p.Text == "" {
 		p.Op = arms.Delete
 	}
@@ -144,7 +140,7 @@ func consult[Item, T any](ctx context.Context, a *Author, q question, unusable e
 		}
 		return usable, err
 	})
-	if err == nil || endsAll(err) || ctx.Err() != nil {
+	if err == nil || CannotGoOn(err) || ctx.Err() != nil {
 		return found, err
 	}
 	a.mu.Lock()
@@ -152,9 +148,6 @@ func consult[Item, T any](ctx context.Context, a *Author, q question, unusable e
 	a.lapses, a.lastLapse = a.lapses+1, err
 	return nil, nil
 }
-
-// Unanswered reports whether a lapse was a request that failed, rather than a reply that could not be used.
-func Unanswered(lapse error) bool { return lapse != nil && !errors.Is(lapse, errUnreadable) }
 
 // Lapses counts the questions about edits that got no usable reply, and says why the last one did not.
 func (a *Author) Lapses() (count int, last error) {

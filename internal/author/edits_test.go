@@ -12,7 +12,7 @@ import (
 
 	"abtest/arms"
 	"abtest/harness"
-	admission "abtest/internal/optimize/shape"
+	"abtest/internal/optimize/shape"
 	"abtest/internal/testserver"
 	"abtest/judge"
 	"abtest/models"
@@ -28,7 +28,7 @@ func versionWith(text string) arms.Version {
 }
 
 func search() Search {
-	return Search{Rules: admission.Rules{Skill: arms.Skill{Dir: ".", Main: "prompt.md"}, MaxTokens: 100}, Version: versionWith(editedSkill), Limit: 2}
+	return Search{Rules: shape.Rules{Skill: arms.Skill{Dir: ".", Main: "prompt.md"}, MaxTokens: 100}, Version: versionWith(editedSkill), Limit: 2}
 }
 
 func appends(texts ...string) (edits []Edit) {

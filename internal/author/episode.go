@@ -109,12 +109,3 @@ func stepsOf(steps []models.Step) (lines []string) {
 	}
 	return lines
 }
-
-// clipMiddle keeps both ends of a long text, since a question or a conclusion often comes last.
-func clipMiddle(text string, chars int) string {
-	runes := []rune(text)
-	if len(runes) <= chars {
-		return text
-	}
-	return string(runes[:chars/2]) + " […] " + string(runes[len(runes)-chars/2:])
-}

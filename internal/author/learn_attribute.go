@@ -3,7 +3,6 @@ package author
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 )
@@ -88,10 +87,6 @@ func (s *Subtask) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func label(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
-
-var anyNumber = shape{Type: "integer"}
-
 // question leaves the skills' texts out of the topic, so that a transcript is not paid for again after an edit.
 func (t Transcript) question() question {
 	shown := Transcript{Skills: []SeenSkill{}, Turns: t.Turns}
@@ -101,7 +96,7 @@ func (t Transcript) question() question {
 	}
 	return question{
 		instructions: attributeInstructions, material: shown, topic: t.Turns, list: "subtasks",
-		item: object(member{"goal", anyText}, member{"first_turn", anyNumber}, member{"last_turn", anyNumber},
+		item: object(member{"goal", anyText}, member{"first_turn", anyInteger}, member{"last_turn", anyInteger},
 			member{"evidence", oneOf(evidenceKinds)}, member{"quote", anyText}, member{"skill", anyText},
 			member{"skill_lines", listOf(anyText)}, member{"cause", oneOf(causes)}, member{"lesson", anyText}),
 	}
@@ -109,21 +104,11 @@ func (t Transcript) question() question {
 
 // Messages returns the two messages that Attribute would send.
 func (t Transcript) Messages() (system, user string, err error) {
-	q := t.question()
-	var material strings.Builder
-	encoder := json.NewEncoder(&material)
-	encoder.SetEscapeHTML(false)
-	err = encoder.Encode(q.material)
-	return q.instructions + materialRule, material.String(), err
+	request, err := t.question().request()
+	return request.System, request.Prompt, err
 }
 
 // Attribute cuts a transcript into subtasks.
 func (a *Author) Attribute(ctx context.Context, t Transcript) ([]Subtask, error) {
 	return ask[Subtask](ctx, a, t.question())
 }
-
-// GaveNoReadableReply reports whether the author answered, but not in a way that could be read. Asking again would change nothing.
-func GaveNoReadableReply(err error) bool { return errors.Is(err, errUnreadable) }
-
-// CannotGoOn reports whether an error would meet every other question too.
-func CannotGoOn(err error) bool { return endsAll(err) }

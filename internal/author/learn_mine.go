@@ -3,7 +3,6 @@ package author
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"abtest/harness"
@@ -38,7 +37,7 @@ func (a *Author) Mine(ctx context.Context, occurrences []Occurrence, grader judg
 	for i, o := range occurrences {
 		material.Occurrences = append(material.Occurrences, numberedOccurrence{i + 1, o})
 	}
-	item := object(append([]member{{"occurrence", anyNumber}}, d.form.shape().Properties...)...)
+	item := object(append([]member{{"occurrence", anyInteger}}, d.form.schema().Properties...)...)
 	written, err := ask[json.RawMessage](ctx, a, question{instructions: mineInstructions, material: material, topic: material, list: "tasks", item: item})
 	if err != nil {
 		return nil, nil, err
@@ -78,7 +77,7 @@ func (d *drafting) mined(occurrence int, p proposal, isIncident bool) MinedTask 
 	if isIncident {
 		name, side = "incident-", tasks.Dev
 	}
-	entry := p.written(name+digest.Of(p.Prompt)[:6], d.form, side) + fmt.Sprintf("  written_by: %q\n", d.author.model.Name)
+	entry := p.written(name+digest.Of(p.Prompt)[:6], d.form, side) + byline(d.author.Name())
 	task, _ := d.load(p, entry) // it loaded when it was vetted
 	return MinedTask{occurrence, task, entry}
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"abtest/arms"
-	admission "abtest/internal/optimize/shape"
+	"abtest/internal/optimize/shape"
 )
 
 // A Sorting holds lessons on record, and new ones that may repeat them or each other.
@@ -45,7 +45,7 @@ func (a *Author) Gather(ctx context.Context, s Sorting) ([]Group, error) {
 	}
 	groups, err := ask[Group](ctx, a, question{
 		instructions: gatherInstructions, material: s, topic: s, list: "groups",
-		item: object(member{"found", listOf(anyNumber)}, member{"repeats", anyText}, member{"lesson", anyText}),
+		item: object(member{"found", listOf(anyInteger)}, member{"repeats", anyText}, member{"lesson", anyText}),
 	})
 	for i := range groups {
 		groups[i].Repeats, groups[i].Lesson = label(groups[i].Repeats), sentence(groups[i].Lesson)
@@ -129,7 +129,7 @@ func (a *Author) Route(ctx context.Context, c Case, skills []ListedSkill) (Route
 }
 
 // Amend returns the smallest edit that teaches a skill a lesson, or nil if it needs none. The edit has yet to be admitted.
-func (a *Author) Amend(ctx context.Context, c Case, rules admission.Rules, v arms.Version) (*Edit, error) {
+func (a *Author) Amend(ctx context.Context, c Case, rules shape.Rules, v arms.Version) (*Edit, error) {
 	s := Search{Rules: rules, Version: v}.standing("")
 	material := struct {
 		Skill     string   `json:"skill"`

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 )
 
 const chooseInstructions = `You choose skills from a library for another AI agent, which is about to do a task. A skill is instructions for some kind of job. Never do the task or any part of it, and give no answer to it.
@@ -107,7 +106,7 @@ func (a *Author) ChooseSkills(ctx context.Context, task string, most int, librar
 		if err != nil {
 			return nil, err
 		}
-		for _, call := range calls[:min(len(calls), actionsPerTurn)] {
+		for _, call := range firstOf(calls, actionsPerTurn) {
 			if choice, err := c.serve(ctx, call); choice != nil || err != nil {
 				return choice, err
 			}
@@ -123,7 +122,7 @@ func (c *choosing) serve(ctx context.Context, call toolCall) (*SkillChoice, erro
 	case chooseTool:
 		return c.choose(ctx, call)
 	case readTool:
-		for _, skill := range call.Skills[:min(len(call.Skills), maxSkillsRead)] {
+		for _, skill := range firstOf(call.Skills, maxSkillsRead) {
 			if err := c.readSkill(ctx, skill); err != nil {
 				return nil, err
 			}
@@ -171,7 +170,7 @@ func (c *choosing) choose(ctx context.Context, call toolCall) (*SkillChoice, err
 		c.tell(chooseTool, "", "That is too many. Choose again.")
 		return nil, nil
 	}
-	choice := &SkillChoice{Guide: clip(strings.Join(strings.Fields(call.Text), " "), maxGuideChars)}
+	choice := &SkillChoice{Guide: clip(oneLine(call.Text), maxGuideChars)}
 	for _, skill := range call.Skills {
 		switch _, err := c.library.Read(ctx, skill); {
 		case errors.Is(err, ErrNoSuchSkill):

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -64,7 +63,7 @@ func (j *SkillJudgement) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &written); err != nil {
 		return err
 	}
-	*j = SkillJudgement{string(written.Question), strings.ToLower(string(written.Answer)), sentence(string(written.Reason))}
+	*j = SkillJudgement{string(written.Question), label(string(written.Answer)), sentence(string(written.Reason))}
 	if !slices.Contains(profileQuestions, j.Question) || !slices.Contains(profileAnswers, j.Answer) || j.Reason == "" {
 		return errMalformed
 	}

@@ -1,13 +1,12 @@
 package author
 
-import (
-	"fmt"
+import "abtest/tasks"
 
-	"abtest/tasks"
+// How much the author reads of a skill, and of any other file.
+const (
+	maxSkillChars = 60_000
+	maxFileChars  = 4000
 )
-
-// maxFileChars is how much of a task's file the author reads.
-const maxFileChars = 4000
 
 // A shownTask is a task as the author sees it: without its id, tags or side.
 type shownTask struct {
@@ -28,11 +27,4 @@ func show(task tasks.Task) shownTask {
 		shown.Files = append(shown.Files, tasks.File{Name: file.Name, Text: text})
 	}
 	return shown
-}
-
-func clip(text string, chars int) string {
-	if start := fmt.Sprintf("%.*s", chars, text); start != text {
-		return start + "…"
-	}
-	return text
 }

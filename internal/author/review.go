@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/sourcegraph/conc/pool"
 
@@ -30,8 +29,6 @@ Look for these faults and no others:
 
 Report a fault only if you can name the words or the answer that show it. Most tasks have none, and then the list is empty. Write in the language of the task, with one or two sentences in each field:
 {"findings": [{"reason": "<what shows the fault>", "fault": <one of the four names>, "fix": "<the change to make to the task>"}]}`
-
-const maxSentenceChars = 500
 
 // A Fault is a way in which a task misleads.
 type Fault string
@@ -59,16 +56,12 @@ func (f *Finding) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, (*fields)(f)); err != nil {
 		return err
 	}
-	f.Fault = Fault(strings.ToLower(strings.TrimSpace(string(f.Fault))))
+	f.Fault = Fault(label(string(f.Fault)))
 	f.Reason, f.Fix = sentence(f.Reason), sentence(f.Fix)
 	if f.Fault.Words() == "" || f.Reason == "" || f.Fix == "" {
 		return errMalformed
 	}
 	return nil
-}
-
-func sentence(text string) string {
-	return clip(strings.Join(strings.Fields(text), " "), maxSentenceChars)
 }
 
 // A Critique is what the author made of one task: its findings, or why there is no review.
@@ -92,7 +85,7 @@ func (a *Author) Review(ctx context.Context, brief harness.Brief, suite []tasks.
 			switch {
 			case err == nil:
 				critiques[i] = Critique{Task: task.ID, Origin: task.Origin, Findings: findings}
-			case endsAll(err):
+			case CannotGoOn(err):
 				stop(err)
 			default:
 				critiques[i] = Critique{Task: task.ID, Origin: task.Origin, Findings: []Finding{}, Error: err.Error()}

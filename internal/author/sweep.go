@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strings"
 
 	"abtest/models"
 )
@@ -25,9 +24,6 @@ Read the skill, and answer:
 
 That a lesson is old, or has seldom been needed, is never a reason to drop it. Write the reason in the language of the lesson, in one or two sentences, and give exactly one opinion:
 {"opinions": [{"reason": "<what shows it>", "opinion": <one of the three words>}]}`
-
-// maxSkillChars is how much of a skill the author reads in a sweep.
-const maxSkillChars = 60_000
 
 // The opinions that the author can have of a suggestion.
 const (
@@ -61,7 +57,7 @@ func (o *Opinion) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, (*fields)(o)); err != nil {
 		return err
 	}
-	o.Opinion, o.Reason = strings.ToLower(strings.TrimSpace(o.Opinion)), sentence(o.Reason)
+	o.Opinion, o.Reason = label(o.Opinion), sentence(o.Reason)
 	if !slices.Contains(opinions, o.Opinion) || o.Reason == "" {
 		return errMalformed
 	}
@@ -95,6 +91,3 @@ func (a *Author) CheckSuggestion(ctx context.Context, asked SweepQuestion) (opin
 	}
 	return opinion, usd, nil
 }
-
-// Name returns the name of the author's model.
-func (a *Author) Name() string { return a.model.Name }

@@ -150,7 +150,7 @@ func (l *loop) step(ctx context.Context, lap *harness.Lap) error {
 	edits, err := consult(l, func() ([]author.Edit, error) {
 		edits, err := l.reflect(ctx, *lap, episodes)
 		// An author whose every request fails is set up wrongly. Once that is mended, the search goes on from here.
-		if _, lapse := l.author.Lapses(); err == nil && len(edits)+len(l.Edits) == 0 && author.Unanswered(lapse) {
+		if _, lapse := l.author.Lapses(); err == nil && len(edits)+len(l.Edits) == 0 && lapse != nil && !author.GaveNoReadableReply(lapse) {
 			return nil, lapse
 		}
 		return edits, err

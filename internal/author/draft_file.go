@@ -8,6 +8,7 @@ import (
 
 	"abtest/arms"
 	"abtest/internal/input"
+	"abtest/internal/project"
 	"abtest/tasks"
 )
 
@@ -30,7 +31,7 @@ type DraftFile struct {
 func DraftFileFor(root string, skill arms.Skill, taskFile, path string) (DraftFile, error) {
 	evals := filepath.Join(root, skill.Path("evals"))
 	inSkill := func(path string) bool {
-		return skill.Folder && lies(path, filepath.Join(root, skill.Dir)) && !lies(path, evals)
+		return skill.Folder && project.Within(filepath.Join(root, skill.Dir), path) && !project.Within(evals, path)
 	}
 	switch extension := strings.ToLower(filepath.Ext(path)); {
 	case path == "":
@@ -44,11 +45,6 @@ func DraftFileFor(root string, skill arms.Skill, taskFile, path string) (DraftFi
 		return DraftFile{}, fmt.Errorf("%s would be part of the skill, where the models under test could read the answers; choose a file in %s", path, evals)
 	}
 	return DraftFile{path, root}, nil
-}
-
-func lies(path, dir string) bool {
-	inner, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(inner)
 }
 
 // Tasks returns the tasks that the file holds, if it exists. It fails if more could not be added at its end.

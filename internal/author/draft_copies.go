@@ -7,20 +7,20 @@ import (
 	"abtest/tasks"
 )
 
-// A profile is what tasks are compared by.
-type profile struct {
+// A taskLikeness is what tasks are compared by.
+type taskLikeness struct {
 	likeness.Text
 	id, answer string
 }
 
-func profileOf(task tasks.Task) profile {
+func likenessOf(task tasks.Task) taskLikeness {
 	answer, _ := task.RightAnswer()
-	return profile{Text: likeness.Of(wording(task)), id: task.ID, answer: likeness.Fold(answer)}
+	return taskLikeness{Text: likeness.Of(wording(task)), id: task.ID, answer: likeness.Fold(answer)}
 }
 
 // A catalogue holds the tasks that a draft must not be a near-copy of.
 type catalogue struct {
-	known  []profile
+	known  []taskLikeness
 	corpus likeness.Corpus
 }
 
@@ -38,7 +38,7 @@ func newCatalogue(suite []tasks.Task) *catalogue {
 }
 
 func (c *catalogue) add(task tasks.Task) {
-	p := profileOf(task)
+	p := likenessOf(task)
 	c.known = append(c.known, p)
 	c.corpus.Add(p.Text)
 }
@@ -47,14 +47,14 @@ func (c *catalogue) add(task tasks.Task) {
 func IsCopy(task tasks.Task, suite []tasks.Task) bool { return newCatalogue(suite).hasCopyOf(task) }
 
 func (c *catalogue) hasCopyOf(task tasks.Task) bool {
-	draft := profileOf(task)
-	return slices.ContainsFunc(c.known, func(known profile) bool {
+	draft := likenessOf(task)
+	return slices.ContainsFunc(c.known, func(known taskLikeness) bool {
 		return known.id == draft.id || known.Folded == draft.Folded || sameParticulars(known, draft) && c.corpus.Alike(known.Text, draft.Text)
 	})
 }
 
 // sameParticulars tells one question reworded from one wording that asks about something else, such as another date.
-func sameParticulars(a, b profile) bool {
+func sameParticulars(a, b taskLikeness) bool {
 	if a.answer != "" && b.answer != "" {
 		return a.answer == b.answer
 	}

@@ -5,19 +5,19 @@ import (
 	"slices"
 )
 
-// A shape is a JSON Schema, of the strict kind that providers can enforce: every property is required, and no other allowed.
-type shape struct {
+// A schema is a JSON Schema, of the strict kind that providers can enforce: every property is required, and no other allowed.
+type schema struct {
 	Type       string     `json:"type"`
 	Enum       []string   `json:"enum,omitempty"`
-	Items      *shape     `json:"items,omitempty"`
+	Items      *schema    `json:"items,omitempty"`
 	Properties properties `json:"properties,omitempty"`
 	Required   []string   `json:"required,omitempty"`
 	Additional *bool      `json:"additionalProperties,omitempty"`
 }
 
 type member struct {
-	name  string
-	shape shape
+	name   string
+	schema schema
 }
 
 // properties keep their order, since a model writes them in it: a prompt must come before its checks.
@@ -26,7 +26,7 @@ type properties []member
 func (list properties) MarshalJSON() ([]byte, error) {
 	var members []byte
 	for _, p := range list {
-		one, err := json.Marshal(map[string]shape{p.name: p.shape})
+		one, err := json.Marshal(map[string]schema{p.name: p.schema})
 		if err != nil {
 			return nil, err
 		}
@@ -35,9 +35,12 @@ func (list properties) MarshalJSON() ([]byte, error) {
 	return slices.Concat([]byte("{"), members[1:], []byte("}")), nil
 }
 
-var anyText = shape{Type: "string"}
+var (
+	anyText    = schema{Type: "string"}
+	anyInteger = schema{Type: "integer"}
+)
 
-func oneOf[T ~string](words []T) shape {
+func oneOf[T ~string](words []T) schema {
 	s := anyText
 	for _, word := range words {
 		s.Enum = append(s.Enum, string(word))
@@ -45,10 +48,10 @@ func oneOf[T ~string](words []T) shape {
 	return s
 }
 
-func listOf(item shape) shape { return shape{Type: "array", Items: &item} }
+func listOf(item schema) schema { return schema{Type: "array", Items: &item} }
 
-func object(members ...member) shape {
-	s := shape{Type: "object", Properties: members, Additional: new(false)}
+func object(members ...member) schema {
+	s := schema{Type: "object", Properties: members, Additional: new(false)}
 	for _, m := range members {
 		s.Required = append(s.Required, m.name)
 	}

@@ -93,7 +93,7 @@ func (d *drafting) tryReference(ctx context.Context, task tasks.Task) (Flaw, err
 	}
 	grade, err := d.grader.Grade(ctx, task, answer, 1)
 	switch {
-	case endsAll(err):
+	case CannotGoOn(err):
 		return "", err
 	case err != nil:
 		return Unjudged, nil //nolint:nilerr // it costs this draft alone

@@ -29,7 +29,7 @@ func (a *Author) ReviewNew(ctx context.Context, brief harness.Brief, concurrency
 			unseen = append(unseen, task)
 		}
 	}
-	chosen := unseen[:min(len(unseen), maxReviewedInRun)]
+	chosen := firstOf(unseen, maxReviewedInRun)
 	critiques, err := a.Review(ctx, brief, chosen, "", concurrency)
 
 	var notes []string

@@ -28,8 +28,10 @@ type proposedCheck struct {
 
 // entry writes the proposal as an item of a YAML task list. Its checks must be of the form's kinds.
 func (p proposal) entry(f form, writtenBy string) string {
-	return p.written("draft-"+digest.Of(p.Prompt, p.Vars)[:8], f, tasks.Holdout) + fmt.Sprintf("  written_by: %q\n", writtenBy)
+	return p.written("draft-"+digest.Of(p.Prompt, p.Vars)[:8], f, tasks.Holdout) + byline(writtenBy)
 }
+
+func byline(model string) string { return fmt.Sprintf("  written_by: %q\n", model) }
 
 // Entry writes a person's prompt as an item of a YAML task list, just as a draft is written. Its checks read only the answer.
 func Entry(id, prompt string, checks []tasks.Check, side tasks.Side) string {

@@ -2,7 +2,6 @@ package author
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -14,8 +13,6 @@ import (
 )
 
 const simulatedWhy = "Drawn at random by a simulated author."
-
-var errSimulated = errors.New("is simulated and cannot read or write tasks; set `author` to a real model")
 
 // A simulation answers for a sim/ author. It reads no episode, and knows nothing of what its edits are worth.
 type simulation struct {

@@ -31,20 +31,16 @@ type form struct {
 func formOf(brief harness.Brief) form {
 	suite := slices.Concat(brief.Dev, brief.HeldOut)
 	f := form{prompt: len(suite) == 0, kinds: textKinds, triggers: len(suite) > 0}
-	vars := map[string]string{}
+	vars, quoted := map[string]string{}, 0
 	for _, task := range suite {
 		maps.Copy(vars, task.Vars)
 		f.prompt = f.prompt || task.Prompt != ""
 		f.triggers = f.triggers && !slices.ContainsFunc(task.Checks, func(c tasks.Check) bool { return c.Kind != tasks.SkillUsed })
-	}
-	f.vars = slices.Sorted(maps.Keys(vars))
-	quoted := 0
-	for _, task := range suite {
 		if givesAway(wording(task), task.Checks) {
 			quoted++
 		}
 	}
-	f.quoting = 2*quoted > len(suite)
+	f.vars, f.quoting = slices.Sorted(maps.Keys(vars)), 2*quoted > len(suite)
 	if f.triggers {
 		f.kinds = []tasks.Kind{tasks.SkillUsed}
 	} else if brief.Grader.Judge != nil && !brief.Grader.Judge.Simulated() {
@@ -65,7 +61,7 @@ func wording(task tasks.Task) string {
 	return text
 }
 
-func (f form) shape() shape {
+func (f form) schema() schema {
 	members := []member{{"situation", anyText}}
 	if f.prompt {
 		members = append(members, member{"prompt", anyText})
@@ -83,7 +79,7 @@ func (f form) shape() shape {
 	check := []member{{"kind", oneOf(f.kinds)}, {"value", anyText}}
 	if !f.triggers {
 		members = append(members, member{"reference", anyText})
-		check = append(check, member{"ignore_case", shape{Type: "boolean"}}, member{"tolerance", shape{Type: "number"}})
+		check = append(check, member{"ignore_case", schema{Type: "boolean"}}, member{"tolerance", schema{Type: "number"}})
 	}
 	return object(append(members, member{"checks", listOf(object(check...))})...)
 }

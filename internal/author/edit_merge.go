@@ -18,7 +18,6 @@ const (
 var (
 	errNoID     = errors.New("it had none of the ids")
 	errNoSource = errors.New("it had no whole edit with the ids of its sources")
-	anyID       = shape{Type: "integer"}
 )
 
 // A listedEdit is an edit that a reply can refer to by its id, from 1.
@@ -122,7 +121,7 @@ func (a *Author) mergeGroup(ctx context.Context, s Search, group [][]Edit) ([]Ed
 	material := s.listing("merge", given)
 	q := question{
 		instructions: mergeInstructions, material: material, list: "edits",
-		item:      object(append(slices.Clone(editMembers), member{"sources", listOf(anyID)})...),
+		item:      object(append(slices.Clone(editMembers), member{"sources", listOf(anyInteger)})...),
 		simulated: func(simulation) any { return unmerged(material.Edits) },
 	}
 	// Support is counted here, and each proposal once, since a model may claim any number.
@@ -160,7 +159,7 @@ func (a *Author) Select(ctx context.Context, s Search, edits []Edit) ([]Edit, er
 		return edits, nil
 	}
 	q := question{
-		instructions: selectInstructions, material: s.listing("select", edits), list: "best", item: anyID,
+		instructions: selectInstructions, material: s.listing("select", edits), list: "best", item: anyInteger,
 		simulated: func(sim simulation) any { return sim.ranking(len(edits)) },
 	}
 	ranked, err := consult(ctx, a, q, errNoID, func(id scalar) (Edit, bool) {
