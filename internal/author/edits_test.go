@@ -305,3 +305,24 @@ func TestTheMockAuthorAnswersEveryQuestion(t *testing.T) {
 		t.Errorf("got %+v", garbled)
 	}
 }
+
+func TestAKeyInTheSkillIsNotSentToTheAuthor(t *testing.T) {
+	const key = "sk-ant-api03-Qw3rTy7uIo9pAs1dFg5hJk2lZx8cVb4nMm6qWe0r"
+	b, s := newBench(t, saying(`{"edits": [], "rewordings": [], "opinions": []}`)), search()
+	s.Version = versionWith(strings.Replace(editedSkill, "Never guess.", "Sign with "+key+" always.", 1))
+	b.use(func(a *Author) {
+		_, reflectErr := a.Reflect(t.Context(), s, failures)
+		_, _, refineErr := a.Refine(t.Context(), s, versionWith(editedSkill), failures)
+		_, amendErr := a.Amend(t.Context(), Case{}, s.Rules, s.Version)
+		_, _, sweepErr := a.CheckSuggestion(t.Context(), SweepQuestion{Skill: s.Version.Text})
+		if err := errors.Join(reflectErr, refineErr, amendErr, sweepErr); err != nil {
+			t.Error(err)
+		}
+	})
+	b.wantCalls(4)
+	for _, request := range b.requests {
+		if strings.Contains(request.Prompt, "Qw3rTy") || !strings.Contains(request.Prompt, "Sign with [key] always.") {
+			t.Errorf("the author read %s", request.Prompt)
+		}
+	}
+}
