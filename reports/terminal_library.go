@@ -23,6 +23,9 @@ func (t Terminal) LibraryProfile(s *library.Summary) {
 		if j.Unanswered > 0 {
 			t.Say("It gave no readable reply on %s; choose a stronger author, or raise its max_tokens.", harness.Plural(j.Unanswered, "skill"))
 		}
+		if j.Failed > 0 {
+			t.Say("The request failed for %s. The last was %s.", harness.Plural(j.Failed, "skill"), strings.TrimSuffix(j.Failure, "."))
+		}
 	}
 	for _, flag := range s.Flags {
 		flagged := table{Title: fmt.Sprintf("%s (%d)", flag.Title, flag.Count), Header: []string{"skill", "why"}, Labels: 2}

@@ -77,7 +77,7 @@ Exit codes: 0 done; 2 bad input; 3 the author did not judge every skill; 4 the a
 				if err != nil {
 					return err
 				}
-				if j := summary.Judging; j != nil && j.Waiting+j.Unanswered > 0 {
+				if j := summary.Judging; j != nil && j.Waiting+j.Unanswered+j.Failed > 0 {
 					a.exitCode = gate.Inconclusive.ExitCode()
 				}
 				if summary.Next = flags.afterProfiling(summary, a.invocation(cmd, asking.Project).State); a.json {

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
-	"sync/atomic"
+	"sync"
 
 	"github.com/sourcegraph/conc/pool"
 
@@ -58,9 +58,12 @@ type Judging struct {
 	Author string `json:"author"`
 	Judged int    `json:"judged"`
 	// Unanswered counts the skills on which it gave no readable reply, and Waiting those that the budget did not reach.
-	Unanswered int          `json:"unanswered"`
-	Waiting    int          `json:"waiting"`
-	Spent      author.Spent `json:"spent"`
+	Unanswered int `json:"unanswered"`
+	Waiting    int `json:"waiting"`
+	// Failed counts the skills whose request failed, as at a content filter. Failure names the last, and says why.
+	Failed  int          `json:"failed"`
+	Failure string       `json:"failure,omitempty"`
+	Spent   author.Spent `json:"spent"`
 }
 
 // Judge has an author judge the indexed skills that it has not judged as they are, so many at once.
@@ -76,10 +79,11 @@ func (l *Library) Judge(ctx context.Context, judge *author.Author, concurrency i
 	if err != nil {
 		return Judging{}, err
 	}
-	// A failure starts no more calls, but lets those in flight land, as they are paid for.
+	// Stopping starts no more calls, but lets those in flight land, as they are paid for.
 	starting, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	var done, unanswered atomic.Int64
+	var mu sync.Mutex
+	j := Judging{Author: judge.Name()}
 	err = store.Use(l.project.Trials(), func(kept *store.Store) error {
 		workers := pool.New().WithMaxGoroutines(concurrency)
 		for _, path := range pending {
@@ -87,13 +91,18 @@ func (l *Library) Judge(ctx context.Context, judge *author.Author, concurrency i
 				if starting.Err() != nil {
 					return
 				}
-				switch answered, err := l.judgeOne(ctx, judge, kept, path); {
+				answered, err := l.judgeOne(ctx, judge, kept, path)
+				mu.Lock()
+				defer mu.Unlock()
+				switch {
+				case errors.As(err, new(failedRequest)):
+					j.Failed, j.Failure = j.Failed+1, path+": "+err.Error()
 				case err != nil:
 					stop(err)
 				case answered:
-					done.Add(1)
+					j.Judged++
 				default:
-					unanswered.Add(1)
+					j.Unanswered++
 				}
 			})
 		}
@@ -103,10 +112,12 @@ func (l *Library) Judge(ctx context.Context, judge *author.Author, concurrency i
 	if errors.Is(err, harness.ErrBudget) {
 		err = nil
 	}
-	j := Judging{Author: judge.Name(), Judged: int(done.Load()), Unanswered: int(unanswered.Load()), Spent: judge.Spent()}
-	j.Waiting = len(pending) - j.Judged - j.Unanswered
+	j.Waiting, j.Spent = len(pending)-j.Judged-j.Unanswered-j.Failed, judge.Spent()
 	return j, err
 }
+
+// A failedRequest costs one skill its judgement. If it ended the command, that skill would block the rest every time.
+type failedRequest struct{ error }
 
 func (l *Library) judgeOne(ctx context.Context, judge *author.Author, kept *store.Store, path string) (answered bool, err error) {
 	c, unreadable := readFolder(l.root, path)
@@ -114,6 +125,9 @@ func (l *Library) judgeOne(ctx context.Context, judge *author.Author, kept *stor
 		return false, nil //nolint:nilerr // it has gone since the update, and the next one says so
 	}
 	given, err := judge.JudgeSkill(ctx, c.shown())
+	if err != nil && !author.CannotGoOn(err) {
+		return false, failedRequest{err}
+	}
 	if err != nil || given == nil {
 		return false, err
 	}
