@@ -5,6 +5,8 @@ import (
 	"errors"
 	"math"
 	"net/http"
+	"os"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -12,6 +14,7 @@ import (
 	"sync"
 	"testing"
 
+	"abtest/arms"
 	"abtest/harness"
 	"abtest/harness/gate"
 	"abtest/internal/ledger"
@@ -238,5 +241,18 @@ func TestSchedules(t *testing.T) {
 		if !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, want %v", schedule, got, want)
 		}
+	}
+}
+
+func TestAnOutdatedCopyThatTheUserHasTouchedStays(t *testing.T) {
+	w := newWorkshop(t, "rate=0.1", 4)
+	o, folder := w.optimizer(short), t.TempDir()
+	split := arms.Version{Files: arms.Snapshot{"prompt.txt": {Data: []byte("See the notes.")}, "notes.md": {Data: []byte("Notes.")}}}
+	old := must(o.write(folder, split, false))
+	if err := os.Rename(filepath.Join(old, "notes.md"), filepath.Join(old, "mine.md")); err != nil {
+		t.Fatal(err)
+	}
+	if now := must(o.write(folder, split, true)); countFiles(now) != 2 || countFiles(old) != 2 {
+		t.Errorf("%d files in %s, and %d in %s", countFiles(now), now, countFiles(old), old)
 	}
 }

@@ -74,7 +74,7 @@ func (o *Optimizer) write(folder string, final arms.Version, confirmed bool) (st
 		}
 	}
 	// An earlier verdict's copy would now be mislabelled. One that the user has touched is theirs.
-	if old, files := o.layOut(filepath.Join(folder, outdated), final); holdsNoOther(files) == nil && countFiles(old) == len(files) {
+	if old, files := o.layOut(filepath.Join(folder, outdated), final); holdsJust(old, files) {
 		return path, os.RemoveAll(old)
 	}
 	return path, nil
@@ -100,6 +100,16 @@ func holdsNoOther(files map[string]arms.File) error {
 		}
 	}
 	return nil
+}
+
+// holdsJust reports whether a path has these files, unchanged, and no other.
+func holdsJust(path string, files map[string]arms.File) bool {
+	for target, file := range files {
+		if data, err := os.ReadFile(target); err != nil || !bytes.Equal(data, file.Data) {
+			return false
+		}
+	}
+	return countFiles(path) == len(files)
 }
 
 func countFiles(path string) (n int) {
