@@ -29,11 +29,12 @@ type LabSetup struct {
 	// Budget caps all that is ever spent under the ID. It and Concurrency hold 0 for the default.
 	Budget      Budget
 	Concurrency int
-	Observe     func(Progress)
+	// Observe is needed to run trials. With it, other processes see the lab as running.
+	Observe func(Progress)
 }
 
 // A Lab runs trials outside the gate's stages, with a run's store, retries and caps. Its workbook has no record,
-// and so is never taken for an experiment. One goroutine at a time may use it, and none after a BrokenError.
+// and so is listed only while it runs. One goroutine at a time may use it, and none after a BrokenError.
 type Lab struct {
 	setup    LabSetup
 	workbook *workbook
@@ -45,6 +46,9 @@ func OpenLab(setup LabSetup) (*Lab, error) {
 	w, err := openWorkbook(setup.Project, setup.ID)
 	if err != nil {
 		return nil, err
+	}
+	if setup.Observe != nil {
+		setup.Observe = w.journal.broadcasting(setup.Observe)
 	}
 	r := newRunner(w.journal, setup.Panel.budget(setup.Budget), setup.Concurrency, nil, setup.Observe)
 	r.progress.Simulated = setup.Panel.simulated()

@@ -33,11 +33,11 @@ func (l *lab) withLab(budget Budget, use func(lab *Lab, run func(part string) ([
 	use(lab, func(part string) ([][]Outcome, error) {
 		return lab.Run(l.Context(), part, edit.Skill, []arms.Version{edit.Before, edit.After[0]}, cells)
 	})
-	if listed, err := List(c.Project, func(ids []string) []string { return ids }); err != nil || len(listed) > 0 {
-		l.Errorf("the lab is listed among the experiments: %v, %v", listed, err)
-	}
 	if err := lab.Close(); err != nil {
 		l.Fatal(err)
+	}
+	if listed, err := List(c.Project, func(ids []string) []string { return ids }); err != nil || len(listed) > 0 {
+		l.Errorf("the closed lab is listed among the experiments: %v, %v", listed, err)
 	}
 }
 

@@ -244,6 +244,26 @@ func TestSchedules(t *testing.T) {
 	}
 }
 
+func TestASearchShowsAsRunningUntilItStops(t *testing.T) {
+	w := newWorkshop(t, "rate=0.1", 4)
+	o := w.optimizer(short)
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	var during []harness.Outline
+	_, err := o.Run(ctx, func(p harness.Progress) {
+		if p.Notices == nil && ctx.Err() == nil {
+			during = must(harness.List(o.ground.Project, slices.Clone))
+			stop()
+		}
+	})
+	if !errors.Is(err, context.Canceled) || len(during) != 1 || during[0].ID != o.id || during[0].Progress == nil {
+		t.Errorf("%v, after the list was %+v", err, during)
+	}
+	if after := must(harness.Running(o.ground.Project)); len(after) > 0 {
+		t.Errorf("%v still runs", after)
+	}
+}
+
 func TestAnOutdatedCopyThatTheUserHasTouchedStays(t *testing.T) {
 	w := newWorkshop(t, "rate=0.1", 4)
 	o, folder := w.optimizer(short), t.TempDir()
