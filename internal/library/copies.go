@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"abtest/internal/digest"
+	"abtest/internal/store"
 )
 
 const (
@@ -94,7 +95,7 @@ func originals(sketches []sketch) map[int]int {
 func (l *Library) markCopies(ctx context.Context, w *writer) error {
 	var ids []int64
 	var sketches []sketch
-	err := l.each(ctx, func(rows *sql.Rows) error {
+	err := store.EachRow(ctx, l.db, func(rows *sql.Rows) error {
 		ids, sketches = append(ids, 0), append(sketches, nil)
 		return rows.Scan(&ids[len(ids)-1], &sketches[len(ids)-1])
 	}, "SELECT id, sketch FROM skills WHERE length(sketch) > 0 ORDER BY path")

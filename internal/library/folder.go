@@ -150,6 +150,7 @@ func readFolder(root *os.Root, dir string) (*contents, error) {
 	return f.read()
 }
 
+// digest is part of the storage format, as the author's judgements are kept under it.
 func (c *contents) digest() string { return digest.Of(c.files, c.hasTasks) }
 
 // others returns the names of the text files beside the main one, in order.

@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"abtest/internal/store"
 )
 
 // The work of one search of one table is bounded, whatever the size of the library.
@@ -41,7 +43,7 @@ func (l *Library) rank(ctx context.Context, words []string) (ranked []scored, er
 		if err != nil {
 			return nil, err
 		}
-		err = l.each(ctx, func(rows *sql.Rows) error {
+		err = store.EachRow(ctx, l.db, func(rows *sql.Rows) error {
 			var s scored
 			err := rows.Scan(&s.id, &s.score)
 			scores[s.id] -= table.weight * s.score
@@ -61,7 +63,7 @@ func (l *Library) rank(ctx context.Context, words []string) (ranked []scored, er
 // commonCounts returns how many skills have each of the words that are common. In a small library none is.
 func (l *Library) commonCounts(ctx context.Context, table string, words []string) (map[string]int, error) {
 	counts := map[string]int{}
-	return counts, l.each(ctx, func(rows *sql.Rows) error {
+	return counts, store.EachRow(ctx, l.db, func(rows *sql.Rows) error {
 		var word string
 		var count int
 		err := rows.Scan(&word, &count)

@@ -46,7 +46,7 @@ func TestRealSkillsComeFirstAmongDistractors(t *testing.T) {
 	l.Machine = &Machine{System: "linux", HasProgram: anything, HasVariable: anything}
 	first, offered, firstIfBare, all := 0, 0, 0, 0
 	prompts := samplePrompts(t)
-	for _, skill := range must(l.Skills(t.Context())) {
+	for _, skill := range must(l.skillsWhere(t.Context(), "true")) {
 		before := first
 		for _, prompt := range prompts[skill.Path] {
 			all++

@@ -52,6 +52,7 @@ func (l *Library) Search(ctx context.Context, task string) (Matches, error) {
 	return l.search(ctx, task, search{most: MaxRecommended})
 }
 
+// A search is what was asked for, and then one pass over the ranked skills.
 type search struct {
 	most int
 	// loose takes any skill that has one of the words, for a reader who will judge the fit.

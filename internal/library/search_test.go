@@ -71,7 +71,7 @@ func TestSearchChecksItsMatchesOnDisk(t *testing.T) {
 		t.Errorf("after an edit: %+v", got)
 	}
 	must(l.Update(t.Context()))
-	for _, s := range must(l.Skills(t.Context())) {
+	for _, s := range must(l.skillsWhere(t.Context(), "true")) {
 		if s.CopyOf != "" || s.Path == "pdf" {
 			t.Errorf("%s is still there, or a copy of %q", s.Path, s.CopyOf)
 		}

@@ -1,7 +1,6 @@
 package library
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -183,9 +182,4 @@ func (s *signs) readServers(file, text string) {
 	for _, match := range serverTool.FindAllStringSubmatchIndex(text, maxNeeds) {
 		s.needs.Servers = with(s.needs.Servers, Need{Name: text[match[2]:match[3]], At: place(file, 1+strings.Count(text[:match[0]], "\n"))})
 	}
-}
-
-// or fills in a judgement that nothing showed.
-func (j Judgement) or(is Answer, reason string) Judgement {
-	return cmp.Or(j, Judgement{Is: is, Reason: reason})
 }

@@ -1,6 +1,9 @@
 package library
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // An Answer is true, false or unknown.
 type Answer string
@@ -19,6 +22,11 @@ type Judgement struct {
 	// At is a file of the skill and a line, as in SKILL.md:12.
 	At       string `json:"at,omitempty"`
 	ByAuthor bool   `json:"by_author,omitempty"`
+}
+
+// or fills in a judgement that nothing showed.
+func (j Judgement) or(is Answer, reason string) Judgement {
+	return cmp.Or(j, Judgement{Is: is, Reason: reason})
 }
 
 // A Need is a system, variable, program or server that a skill names.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -116,7 +115,7 @@ func (l *Library) survey(ctx context.Context) (present []entry, gone map[string]
 		return nil, nil, err
 	}
 	gone = map[string]entry{}
-	err = l.each(ctx, func(rows *sql.Rows) error {
+	err = store.EachRow(ctx, l.db, func(rows *sql.Rows) error {
 		var e entry
 		err := rows.Scan(&e.id, &e.path, &e.stamp, &e.digest)
 		gone[e.path] = e
@@ -201,17 +200,6 @@ func (l *Library) read(old entry) reading {
 }
 
 func (p *Profile) headWords() []string { return wordsOf(p.Name + "\n" + p.Description) }
-
-func (w *writer) replace(r reading) {
-	if r.id != 0 {
-		w.remove(r.id)
-	}
-	profile, err := json.Marshal(r.profile)
-	w.err = cmp.Or(w.err, err)
-	id := w.exec("INSERT INTO skills VALUES (NULL, ?, ?, ?, ?, ?)", r.path, r.stamp, r.digest, r.sketch, string(profile))
-	w.exec("INSERT INTO heads (rowid, words) VALUES (?, ?)", id, r.head)
-	w.exec("INSERT INTO bodies (rowid, words) VALUES (?, ?)", id, r.body)
-}
 
 // finish works out what depends on the whole library, unless nothing has changed since it last did.
 func (l *Library) finish(ctx context.Context, skills int) error {

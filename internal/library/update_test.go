@@ -44,7 +44,7 @@ func TestUpdateNoticesEveryChange(t *testing.T) {
 			t.Errorf("%s: %+v, want %+v", step.name, got, step.want)
 		}
 	}
-	if got := must(l.Skills(t.Context())); len(got) != 1 || listed(got[0].Needs) != "six" || !got[0].HasTasks {
+	if got := must(l.skillsWhere(t.Context(), "true")); len(got) != 1 || listed(got[0].Needs) != "six" || !got[0].HasTasks {
 		t.Errorf("left %+v", got)
 	}
 }
@@ -59,7 +59,7 @@ func TestUnreadableSkillsAndLinksOutStopNothing(t *testing.T) {
 		}
 	}
 	must(l.Update(t.Context()))
-	for _, s := range must(l.Skills(t.Context())) {
+	for _, s := range must(l.skillsWhere(t.Context(), "true")) {
 		if (s.Path == "good") != s.CanRun() || s.CanRun() != (s.Unreadable == "") {
 			t.Errorf("%s: %+v", s.Path, s.Runs)
 		}

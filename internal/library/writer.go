@@ -1,7 +1,9 @@
 package library
 
 import (
+	"cmp"
 	"database/sql"
+	"encoding/json"
 	"errors"
 )
 
@@ -38,6 +40,17 @@ func (w *writer) exec(query string, args ...any) (id int64) {
 		id, w.err = result.LastInsertId()
 	}
 	return id
+}
+
+func (w *writer) replace(r reading) {
+	if r.id != 0 {
+		w.remove(r.id)
+	}
+	profile, err := json.Marshal(r.profile)
+	w.err = cmp.Or(w.err, err)
+	id := w.exec("INSERT INTO skills VALUES (NULL, ?, ?, ?, ?, ?)", r.path, r.stamp, r.digest, r.sketch, string(profile))
+	w.exec("INSERT INTO heads (rowid, words) VALUES (?, ?)", id, r.head)
+	w.exec("INSERT INTO bodies (rowid, words) VALUES (?, ?)", id, r.body)
 }
 
 func (w *writer) remove(id int64) {

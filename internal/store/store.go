@@ -2,6 +2,7 @@
 package store
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -80,9 +81,13 @@ func (s *Store) Close() error {
 	return s.db.Close()
 }
 
-// each calls scan for every row of a query.
 func (s *Store) each(scan func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := s.db.Query(query, args...)
+	return EachRow(context.Background(), s.db, scan, query, args...)
+}
+
+// EachRow calls scan for every row of a query.
+func EachRow(ctx context.Context, db *sql.DB, scan func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
 		return err
 	}
