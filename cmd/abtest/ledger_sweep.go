@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -45,8 +44,8 @@ An author checks each suggestion against the skill's present text. That costs mo
 				return err
 			}
 			if asking.Project = book.Project; asking.Author != nil && len(found.Skills) > 0 {
-				err = withAuthor(&harness.Experiment{Candidate: asking}, func(checker *author.Author) error {
-					return found.Check(cmd.Context(), checker, cmp.Or(asking.Concurrency, reviewsAtOnce))
+				err = withAuthor(asking, func(checker *author.Author) error {
+					return found.Check(cmd.Context(), checker, questionsAtOnce(asking))
 				})
 			}
 			if err != nil {

@@ -38,7 +38,7 @@ func (f *libraryFlags) register(cmd *cobra.Command, authorsJob string) {
 
 // withLibrary lends out a library of the working directory's project, and the author that was asked for, if any.
 // The state never goes by the library's folder, which is often someone else's repository.
-func (a *app) withLibrary(cmd *cobra.Command, dir string, f *libraryFlags, use func(*library.Library, *harness.Experiment) error) (err error) {
+func (a *app) withLibrary(cmd *cobra.Command, dir string, f *libraryFlags, use func(*library.Library, *harness.Candidate) error) (err error) {
 	c := new(harness.Candidate)
 	if f.author != "" {
 		model, _, err := harness.ParseModel("--author", f.author)
@@ -55,7 +55,7 @@ func (a *app) withLibrary(cmd *cobra.Command, dir string, f *libraryFlags, use f
 	}
 	return library.Use(c.Project, dir, func(l *library.Library) error {
 		l.Progress = func(done, all int) { fmt.Fprintf(os.Stderr, "library: %d of %d skills\n", done, all) }
-		return use(l, &harness.Experiment{Candidate: c})
+		return use(l, c)
 	})
 }
 
@@ -72,7 +72,7 @@ Exit codes: 0 done; 2 bad input; 3 the author did not judge every skill; 4 the a
 		Example: "  abtest library profile skills\n  abtest library profile skills --author openai/gpt-5 --usd 2",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withLibrary(cmd, args[0], &flags, func(l *library.Library, asking *harness.Experiment) error {
+			return a.withLibrary(cmd, args[0], &flags, func(l *library.Library, asking *harness.Candidate) error {
 				summary, err := profileLibrary(cmd, l, asking)
 				if err != nil {
 					return err
@@ -93,12 +93,12 @@ Exit codes: 0 done; 2 bad input; 3 the author did not judge every skill; 4 the a
 	return cmd
 }
 
-func profileLibrary(cmd *cobra.Command, l *library.Library, asking *harness.Experiment) (*library.Summary, error) {
+func profileLibrary(cmd *cobra.Command, l *library.Library, asking *harness.Candidate) (*library.Summary, error) {
 	changes, err := l.Update(cmd.Context())
 	var judging *library.Judging
 	if err == nil && asking.Author != nil {
 		err = withAuthor(asking, func(judge *author.Author) error {
-			done, err := l.Judge(cmd.Context(), judge, cmp.Or(asking.Concurrency, reviewsAtOnce))
+			done, err := l.Judge(cmd.Context(), judge, questionsAtOnce(asking))
 			judging = &done
 			return err
 		})
@@ -144,7 +144,7 @@ Exit codes: 0 done, even if none fits; 2 bad input; 3 the author made no choice;
 			if strings.TrimSpace(task) == "" {
 				return errors.New("the task is empty; say in a sentence what is to be done")
 			}
-			return a.withLibrary(cmd, args[0], &flags, func(l *library.Library, asking *harness.Experiment) (err error) {
+			return a.withLibrary(cmd, args[0], &flags, func(l *library.Library, asking *harness.Candidate) (err error) {
 				var r *library.Recommendation
 				if asking.Author == nil {
 					r, err = l.Recommend(cmd.Context(), task)

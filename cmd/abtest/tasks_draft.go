@@ -127,7 +127,7 @@ func draftTasks(cmd *cobra.Command, e *harness.Experiment, order author.Order, f
 	}
 	order.Known = slices.Concat(e.Tasks, earlier)
 	order.Progress = func(kept int) { fmt.Fprintf(os.Stderr, "draft: %d of %d kept\n", kept, order.Count) }
-	err = withAuthor(e, func(writer *author.Author) error {
+	err = withAuthor(e.Candidate, func(writer *author.Author) error {
 		drafts, broke := writer.Draft(cmd.Context(), brief, order)
 		if err := writer.Save(drafts, file); err != nil {
 			return err

@@ -15,56 +15,7 @@ import (
 	"abtest/internal/author"
 	"abtest/models"
 	"abtest/reports"
-	"abtest/tasks"
 )
-
-// reviewsAtOnce is the most that an endpoint takes by default. The pool holds an agent to fewer.
-const reviewsAtOnce = 16
-
-const setAnAuthor = "set `author: provider/model` in the candidate file, or pass --author"
-
-// authorFlags are those of the commands that ask the author.
-type authorFlags struct {
-	experimentFlags
-	incident string
-}
-
-func (f *authorFlags) register(cmd *cobra.Command) {
-	f.options.Inspect = true
-	f.registerChoice(cmd)
-	f.registerModels(cmd)
-	cmd.Flags().StringVar(&f.incident, "incident", "", "tell the author what went wrong, as `text`")
-	cmd.Flags().Float64Var(&f.limits.budget.USD, "usd", 0, "the most dollars for this command (default 5)")
-}
-
-// runLine returns the command that runs the experiment.
-func (f *authorFlags) runLine(e *harness.Experiment) string {
-	line := f.options.Invocation.Run
-	if len(e.Panel.Subjects) == 0 {
-		line += " --model MODEL"
-	}
-	if e.Panel.Judge == nil && slices.ContainsFunc(e.Tasks, tasks.Task.NeedsJudge) {
-		line += " --judge MODEL"
-	}
-	return line
-}
-
-// withAuthor lends out the experiment's author, within its budget. A failure is a broken run, unless the key was never set.
-func withAuthor(e *harness.Experiment, use func(*author.Author) error) error {
-	if e.Author.Simulated() {
-		return fmt.Errorf("the author %s is simulated, and can neither review nor draft tasks; set `author` to a real model", e.Author.Name)
-	}
-	if e.Author.Remote() && e.Author.Price == nil && !e.Author.IsAgent() {
-		fmt.Fprintf(os.Stderr, "The price of %s is unknown, so its cost is not counted; set its `price`.\n", reports.Plain(e.Author.Name))
-	}
-	return author.Use(e.Project, *e.Author, harness.CappedCaller(e.Budget.USD), func(writer *author.Author) error {
-		err := use(writer)
-		if err == nil || errors.Is(err, context.Canceled) || e.Author.CheckKey() != nil {
-			return err
-		}
-		return &harness.BrokenError{Cause: err}
-	})
-}
 
 func (a *app) tasksReviewCommand() *cobra.Command {
 	var flags authorFlags
@@ -110,9 +61,9 @@ func reviewTasks(ctx context.Context, e *harness.Experiment, incident string, he
 	if review.Author = e.Author.Name; heldOut {
 		suite, review.HeldOut = slices.Concat(suite, brief.HeldOut), 0
 	}
-	err = withAuthor(e, func(writer *author.Author) (err error) {
+	err = withAuthor(e.Candidate, func(writer *author.Author) (err error) {
 		fmt.Fprintf(os.Stderr, "Reviewing %s.\n", harness.Plural(len(suite), "task"))
-		review.Critiques, err = writer.Review(ctx, brief, suite, incident, cmp.Or(e.Concurrency, reviewsAtOnce))
+		review.Critiques, err = writer.Review(ctx, brief, suite, incident, questionsAtOnce(e.Candidate))
 		review.Spent, review.Unreviewed = writer.Spent(), len(suite)-len(review.Critiques)
 		return err
 	})
@@ -141,7 +92,7 @@ func afterReview(review *author.Review, runLine string) harness.Step {
 // reviewInRun is a run's Options.Review. Nothing but an interruption ends the run.
 func reviewInRun(ctx context.Context, e *harness.Experiment, caller models.Caller, brief harness.Brief) (notes []string, err error) {
 	err = author.Use(e.Project, *e.Author, caller, func(writer *author.Author) error {
-		notes = writer.ReviewNew(ctx, brief, cmp.Or(e.Concurrency, reviewsAtOnce))
+		notes = writer.ReviewNew(ctx, brief, questionsAtOnce(e.Candidate))
 		return nil
 	})
 	if ctx.Err() != nil {
