@@ -1,11 +1,7 @@
 package reports
 
 import (
-	"bufio"
-	"bytes"
-	"context"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
@@ -40,33 +36,6 @@ func (t Terminal) LibraryProfile(s *library.Summary) {
 	t.Next(s.Next)
 }
 
-// LibraryJSON writes a summary and every skill's profile as one object, without holding them all.
-func LibraryJSON(ctx context.Context, w io.Writer, l *library.Library, s *library.Summary) error {
-	out := bufio.NewWriter(w) // it keeps its first error for Flush
-	var one bytes.Buffer
-	write := func(before string, value any) error {
-		one.Reset()
-		err := JSON(&one, value)
-		_, _ = out.WriteString(before + strings.TrimSpace(one.String()))
-		return err
-	}
-	if err := write(`{"summary": `, s); err != nil {
-		return err
-	}
-	_, _ = out.WriteString(`, "skills": [`)
-	separator := "\n"
-	err := l.Each(ctx, func(skill library.Skill) error {
-		err := write(separator, skill)
-		separator = ",\n"
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	_, _ = out.WriteString("\n]}\n")
-	return out.Flush()
-}
-
 // Recommendation prints the skills for a task.
 func (t Terminal) Recommendation(r *library.Recommendation) {
 	if len(r.Skills) == 0 {
@@ -96,7 +65,7 @@ func (t Terminal) Recommendation(r *library.Recommendation) {
 		notes = append(notes, "This is the plain search, as "+r.Unguided+".")
 	}
 	if t.notes(notes); r.Spent.Calls > 0 {
-		t.Say("Spent: %s, %s.", harness.Plural(r.Spent.Calls, "call"), harness.Dollars(r.Spent.USD))
+		t.authorSpent(r.Spent)
 	}
 }
 
@@ -112,7 +81,7 @@ func (t Terminal) Recommendations(list []library.Recommendation) {
 		for _, skill := range r.Skills {
 			paths = append(paths, skill.Path)
 		}
-		recorded.add(r.Time.Format(time.DateTime), harness.Relative(r.Library), fmt.Sprintf("%.*s", taskChars, r.Task), strings.Join(paths, ", "))
+		recorded.add(r.Time.Format(time.DateTime), harness.Relative(r.Library), clipped(r.Task, taskChars), strings.Join(paths, ", "))
 	}
 	t.table(recorded)
 }
