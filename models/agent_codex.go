@@ -53,6 +53,7 @@ const codexBareCatalog = `{"models": [{"slug": %[1]s, "display_name": %[1]s, "ba
 "experimental_supported_tools": [], "supported_reasoning_levels": [], "support_verbosity": false, "visibility": "list",
 "supported_in_api": true, "priority": 1, "truncation_policy": {"mode": "bytes", "limit": 10000}}]}`
 
+// Its %s is a JSON string, which TOML reads too.
 const codexGateway = `model_provider = "gateway"
 model_providers.gateway = {name = "gateway", wire_api = "responses", env_key = "CODEX_API_KEY", base_url = %s}
 `
@@ -64,7 +65,7 @@ func (c *codex) prepare() ([]string, error) {
 		args = append(args, "--model="+c.model.ID)
 	}
 	if c.model.BaseURL != "" {
-		settings += fmt.Sprintf(codexGateway, quoted(c.model.BaseURL))
+		settings += fmt.Sprintf(codexGateway, jsonString(c.model.BaseURL))
 	}
 	var err error
 	if c.tested() {
@@ -74,16 +75,10 @@ func (c *codex) prepare() ([]string, error) {
 		err = c.writePrivate("codex/instructions.txt", []byte(cmp.Or(c.instructions(), "Answer the user.")))
 		if c.model.ID != "" {
 			settings += "model_catalog_json = \"catalog.json\"\n"
-			err = errors.Join(err, c.writePrivate("codex/catalog.json", fmt.Appendf(nil, codexBareCatalog, quoted(c.model.ID))))
+			err = errors.Join(err, c.writePrivate("codex/catalog.json", fmt.Appendf(nil, codexBareCatalog, jsonString(c.model.ID))))
 		}
 	}
 	return args, errors.Join(err, c.writePrivate("codex/config.toml", []byte(settings)), c.logIn())
-}
-
-// quoted writes a string for JSON, which TOML reads too.
-func quoted(text string) []byte {
-	data, _ := json.Marshal(text) // a string always can be
-	return data
 }
 
 // logIn links to the user's stored login. With a copy, a renewed token would be lost, and the user logged out.

@@ -10,10 +10,10 @@ import (
 // A Measure sums up the pairs that have both scores. With none, it is zero.
 type Measure struct {
 	// Estimate is After less Before, which are mean scores.
-	Estimate float64 `json:"estimate"`
-	Before   float64 `json:"before"`
-	After    float64 `json:"after"`
-	Pairs    int     `json:"pairs"`
+	Estimate float64
+	Before   float64
+	After    float64
+	Pairs    int
 }
 
 // A tally leaves errors out, where a gate.Tally counts them against the edit: the search makes no claim to protect.

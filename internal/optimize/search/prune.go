@@ -22,12 +22,12 @@ const (
 
 // A Fate is what pruning made of one edit of the incumbent.
 type Fate struct {
-	Edit int  `json:"edit"`
-	Kept bool `json:"kept"`
+	Edit int
+	Kept bool
 	// Estimate is what the edit adds to the score, from the Pairs in which just one text had it.
 	// An edit that adds nothing is still kept if it is the anchor of one that does.
-	Estimate float64 `json:"estimate"`
-	Pairs    int     `json:"pairs"`
+	Estimate float64
+	Pairs    int
 }
 
 // A pruning is the work in progress, so that an error leaves the incumbent alone.

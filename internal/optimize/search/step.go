@@ -17,7 +17,7 @@ const roundingError = 1e-9
 
 // A Step is how new edits fared against the incumbent.
 type Step struct {
-	Kept bool `json:"kept"`
+	Kept bool
 	Measure
 }
 

@@ -57,6 +57,15 @@ func (r Rules) Admit(v arms.Version, p arms.Patch) (arms.Version, error) {
 	return after, nil
 }
 
+// AdmitWhole holds several edits together to the rules for one. Edits that pass alone may paste an answer between them,
+// and one that is taken back may have made the room for another.
+func (r Rules) AdmitWhole(original, edited arms.Version) error {
+	if err := r.size(original, edited); err != nil {
+		return err
+	}
+	return cmp.Or(r.lint(original, edited), r.pasted(original, edited))
+}
+
 // repeats refuses to add lines that the file has, which would also make them useless as anchors.
 func repeats(v arms.Version, p arms.Patch) error {
 	bare := func(text string) string {
