@@ -206,9 +206,8 @@ func (c *claudeCode) bill() {
 	}
 	// A message's events come before its counts are final, and the result leaves out subagents.
 	result := cmp.Or(c.result, &claudeEvent{})
-	c.reply.InputTokens, c.reply.OutputTokens = max(total.allInput(), result.Usage.allInput()), max(total.Output, result.Usage.Output)
-	c.reply.USD = result.USD
-	if c.model.Spec.Price != nil || c.reply.USD <= 0 {
-		c.reply.USD = c.priceOfServed().of(c.reply.InputTokens, max(total.CacheRead, result.Usage.CacheRead), c.reply.OutputTokens)
+	c.charge(max(total.allInput(), result.Usage.allInput()), max(total.CacheRead, result.Usage.CacheRead), max(total.Output, result.Usage.Output))
+	if c.model.Spec.Price == nil && result.USD > 0 {
+		c.reply.USD = result.USD
 	}
 }

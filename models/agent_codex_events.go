@@ -154,8 +154,7 @@ func (c *codex) finish(ending) error {
 	if session.usage.Input > c.usage.Input {
 		c.usage = session.usage
 	}
-	c.reply.InputTokens, c.reply.OutputTokens = c.usage.Input, c.usage.Output
-	c.reply.USD = c.priceOfServed().of(c.usage.Input, c.usage.Cached, c.usage.Output)
+	c.charge(c.usage.Input, c.usage.Cached, c.usage.Output)
 	for _, step := range session.denied {
 		c.record(step)
 	}

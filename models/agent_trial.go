@@ -199,6 +199,10 @@ func (t *trial) tidy(text string) string {
 	).Replace(t.secrets.scrub(text))
 }
 
-func (t *trial) priceOfServed() *Price {
-	return cmp.Or(t.model.Spec.Price, listPrice(t.model.Provider, t.reply.ServedAs), t.model.Price)
+// charge prices the agent's own counts. No count may make the cost negative, which would add to the budget.
+func (t *trial) charge(input, cached, output int) {
+	cached = max(0, cached)
+	t.reply.InputTokens, t.reply.OutputTokens = max(input, cached), max(0, output)
+	price := cmp.Or(t.model.Spec.Price, listPrice(t.model.Provider, t.reply.ServedAs), t.model.Price)
+	t.reply.USD = price.of(t.reply.InputTokens, cached, t.reply.OutputTokens)
 }

@@ -89,6 +89,7 @@ func FuzzAgentEvents(f *testing.F) {
 {"type":"error","message":"Reconnecting... 1/5 (status 500)"}
 {"type":"item.completed","item":{"type":"agent_message","text":"done"}}
 {"type":"turn.completed","usage":{"input_tokens":5,"cached_input_tokens":2,"output_tokens":1}}`))
+	f.Add([]byte(`{"type":"turn.completed","usage":{"cached_input_tokens":2,"output_tokens":-1}}`))
 	space := &workspace.Workspace{Dir: f.TempDir(), Private: f.TempDir()}
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		for _, kind := range []string{ClaudeCode, Codex} {
