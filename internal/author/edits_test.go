@@ -12,7 +12,7 @@ import (
 
 	"abtest/arms"
 	"abtest/harness"
-	admission "abtest/internal/optimize/shape"
+	"abtest/internal/optimize/shape"
 	"abtest/internal/testserver"
 	"abtest/judge"
 	"abtest/models"
@@ -28,7 +28,7 @@ func versionWith(text string) arms.Version {
 }
 
 func search() Search {
-	return Search{Rules: admission.Rules{Skill: arms.Skill{Dir: ".", Main: "prompt.md"}, MaxTokens: 100}, Version: versionWith(editedSkill), Limit: 2}
+	return Search{Rules: shape.Rules{Skill: arms.Skill{Dir: ".", Main: "prompt.md"}, MaxTokens: 100}, Version: versionWith(editedSkill), Limit: 2}
 }
 
 func appends(texts ...string) (edits []Edit) {
@@ -303,5 +303,26 @@ func TestTheMockAuthorAnswersEveryQuestion(t *testing.T) {
 	garbled := askEverything(t, models.Spec{Model: "ollama/author-garbled", Family: "mock"}, mockAuthor{}, 1)
 	if wantEdits(t, garbled.selected, nil, "B2 A1"); garbled.lapses != 7 || garbled.reflected != nil {
 		t.Errorf("got %+v", garbled)
+	}
+}
+
+func TestAKeyInTheSkillIsNotSentToTheAuthor(t *testing.T) {
+	const key = "sk-ant-api03-Qw3rTy7uIo9pAs1dFg5hJk2lZx8cVb4nMm6qWe0r"
+	b, s := newBench(t, saying(`{"edits": [], "rewordings": [], "opinions": []}`)), search()
+	s.Version = versionWith(strings.Replace(editedSkill, "Never guess.", "Sign with "+key+" always.", 1))
+	b.use(func(a *Author) {
+		_, reflectErr := a.Reflect(t.Context(), s, failures)
+		_, _, refineErr := a.Refine(t.Context(), s, versionWith(editedSkill), failures)
+		_, amendErr := a.Amend(t.Context(), Case{}, s.Rules, s.Version)
+		_, _, sweepErr := a.CheckSuggestion(t.Context(), SweepQuestion{Skill: s.Version.Text})
+		if err := errors.Join(reflectErr, refineErr, amendErr, sweepErr); err != nil {
+			t.Error(err)
+		}
+	})
+	b.wantCalls(4)
+	for _, request := range b.requests {
+		if strings.Contains(request.Prompt, "Qw3rTy") || !strings.Contains(request.Prompt, "Sign with [key] always.") {
+			t.Errorf("the author read %s", request.Prompt)
+		}
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strings"
 
+	"abtest/internal/redact"
 	"abtest/models"
 )
 
@@ -25,9 +25,6 @@ Read the skill, and answer:
 
 That a lesson is old, or has seldom been needed, is never a reason to drop it. Write the reason in the language of the lesson, in one or two sentences, and give exactly one opinion:
 {"opinions": [{"reason": "<what shows it>", "opinion": <one of the three words>}]}`
-
-// maxSkillChars is how much of a skill the author reads in a sweep.
-const maxSkillChars = 60_000
 
 // The opinions that the author can have of a suggestion.
 const (
@@ -61,7 +58,7 @@ func (o *Opinion) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, (*fields)(o)); err != nil {
 		return err
 	}
-	o.Opinion, o.Reason = strings.ToLower(strings.TrimSpace(o.Opinion)), sentence(o.Reason)
+	o.Opinion, o.Reason = label(o.Opinion), sentence(o.Reason)
 	if !slices.Contains(opinions, o.Opinion) || o.Reason == "" {
 		return errMalformed
 	}
@@ -71,7 +68,7 @@ func (o *Opinion) UnmarshalJSON(data []byte) error {
 // CheckSuggestion returns the author's opinion, and what its replies cost whenever they were paid for.
 // An author that gives no one readable opinion is unsure.
 func (a *Author) CheckSuggestion(ctx context.Context, asked SweepQuestion) (opinion Opinion, usd float64, err error) {
-	asked.Skill = clip(asked.Skill, maxSkillChars)
+	asked.Skill = clip(redact.Text(asked.Skill), maxSkillChars)
 	q := question{
 		instructions: sweepInstructions, material: asked, topic: asked,
 		list: "opinions", item: object(member{"reason", anyText}, member{"opinion", oneOf(opinions)}),
@@ -95,6 +92,3 @@ func (a *Author) CheckSuggestion(ctx context.Context, asked SweepQuestion) (opin
 	}
 	return opinion, usd, nil
 }
-
-// Name returns the name of the author's model.
-func (a *Author) Name() string { return a.model.Name }
