@@ -41,8 +41,11 @@ func FuzzJSONIsReadAsTheStandardLibraryReadsIt(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		tree := &tree{path: "f.json"}
-		root, err := tree.finish(tree.parseJSON(text, 1))
+		root, err := tree.finish(tree.parseJSON(text))
 		if err != nil {
+			if json.Valid([]byte(text)) && strings.Contains(err.Error(), ": not valid JSON: ") {
+				t.Fatalf("refused: %v", err)
+			}
 			return
 		}
 		got, err := decoded(root.JSON())

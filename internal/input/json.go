@@ -1,13 +1,17 @@
 package input
 
 import (
-	"encoding/json"
+	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
-	"strconv"
+	"io"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
+
+// lenient lets through half a surrogate pair, as a cut-off answer has. Repeated keys are for each reader to refuse.
+var lenient = []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
 
 func (t *tree) parseJSONLines(text string) *Node {
 	root := t.node(list, 1, "")
@@ -15,10 +19,10 @@ func (t *tree) parseJSONLines(text string) *Node {
 	if t.checkItems(1, strings.Count("\n"+text, "\n{")); t.err != nil {
 		return nil
 	}
-	number := 0
+	reader, number := &jsonReader{tree: t}, 0
 	for line := range strings.Lines(text) {
 		number++
-		if item := t.parseJSON(line, number); item != nil {
+		if item := reader.parse(line, number); item != nil {
 			t.add(root, item)
 		}
 		if t.err != nil {
@@ -29,144 +33,126 @@ func (t *tree) parseJSONLines(text string) *Node {
 	return root
 }
 
-// parseJSON returns nil for blank text.
-func (t *tree) parseJSON(text string, firstLine int) *Node {
-	text = strings.TrimRight(text, " \t\r\n")
-	if text == "" {
-		return nil
-	}
-	// Only Unmarshal, not the token stream, says where in the whole text a syntax error is.
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
-		line := firstLine + strings.Count(text[:max(syntax.Offset-1, 0)], "\n")
-		t.fail(line, "not valid JSON: %v; %s", syntax, jsonRemedy(syntax))
-		return nil
-	}
-	reader := jsonReader{tree: t, text: text, line: firstLine, tokens: json.NewDecoder(strings.NewReader(text))}
-	reader.tokens.UseNumber()
-	return reader.value(1)
-}
+func (t *tree) parseJSON(text string) *Node { return (&jsonReader{tree: t}).parse(text, 1) }
 
-func jsonRemedy(syntax *json.SyntaxError) string {
-	switch {
-	case strings.Contains(syntax.Error(), "after top-level value"):
-		return "put the values in one [list], or one on each line of a .jsonl file"
-	case strings.Contains(syntax.Error(), "max depth"):
-		return fmt.Sprintf("nest at most %d levels deep", maxDepth)
-	}
-	return "look for a comment, or a missing or extra comma, quote or bracket"
-}
-
-// A jsonReader builds nodes from valid JSON.
+// A jsonReader goes over a text twice. The first pass builds nothing, so it soon finds a fault or an excess wherever that lies.
 type jsonReader struct {
 	*tree
-	tokens *json.Decoder
-	text   string
+	data    []byte
+	decoder jsontext.Decoder
 	// line is the line that holds the byte at offset.
 	line, offset int
 }
 
-func (r *jsonReader) next() json.Token {
-	token, err := r.tokens.Token()
-	end := int(r.tokens.InputOffset())
-	r.line += strings.Count(r.text[r.offset:end], "\n")
-	r.offset = end
-	if err != nil {
-		r.fail(r.line, "not valid JSON: %v", err)
+// parse returns nil for blank text.
+func (r *jsonReader) parse(text string, firstLine int) *Node {
+	if r.data = []byte(strings.TrimRight(text, " \t\r\n")); len(r.data) == 0 {
+		return nil
 	}
+	r.rewind(firstLine)
+	if r.check(); r.err != nil {
+		return nil
+	}
+	r.rewind(firstLine)
+	return r.value()
+}
+
+func (r *jsonReader) rewind(firstLine int) {
+	r.decoder.Reset(bytes.NewBuffer(r.data), lenient...)
+	r.line, r.offset = firstLine, 0
+}
+
+// lineAt returns the line of an offset, which must not lie before the last one that it was asked for.
+func (r *jsonReader) lineAt(offset int64) int {
+	r.line += bytes.Count(r.data[r.offset:offset], []byte("\n"))
+	r.offset = int(offset)
+	return r.line
+}
+
+func (r *jsonReader) here() int { return r.lineAt(r.decoder.InputOffset()) }
+
+// check fails unless the text is one valid value within the limits.
+func (r *jsonReader) check() {
+	// The line of the bracket that opens each level, and the size that the nodes will have.
+	var opened [maxDepth + 2]int
+	size := r.size
+	for more := true; more && r.err == nil; more = r.decoder.StackDepth() > 0 {
+		token, err := r.decoder.ReadToken()
+		if err != nil {
+			r.failSyntax(err)
+			return
+		}
+		depth := r.decoder.StackDepth()
+		within, read := r.decoder.StackIndex(depth)
+		switch kind := token.Kind(); {
+		case depth > maxDepth:
+			r.failTooDeep(r.here())
+		case kind == '[' || kind == '{':
+			opened[depth], size = r.here(), size+valueBytes
+		case kind == ']' || kind == '}', within == '{' && read%2 == 1: // an end and a key make no node
+		default:
+			size += valueBytes + len(token.String())
+		}
+		if within == '[' {
+			r.checkItems(opened[depth], int(read))
+		}
+		if size > maxBytes {
+			r.failTooLarge(r.here())
+		}
+	}
+	if rest := bytes.TrimLeft(r.data[r.decoder.InputOffset():], " \t\r\n"); r.err == nil && len(rest) > 0 {
+		r.fail(r.lineAt(int64(len(r.data)-len(rest))), "not valid JSON: found %.30q after the value; put the values in one [list], or one on each line of a .jsonl file", rest)
+	}
+}
+
+func (r *jsonReader) failSyntax(err error) {
+	offset := int64(len(r.data))
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		err = syntax.Err
+		if !errors.Is(err, io.ErrUnexpectedEOF) {
+			offset = syntax.ByteOffset
+		}
+	}
+	r.fail(r.lineAt(offset), "not valid JSON: %v; look for a comment, or a missing or extra comma, quote or bracket", err)
+}
+
+func (r *jsonReader) next() jsontext.Token {
+	token, _ := r.decoder.ReadToken() // check has read it once already
 	return token
 }
 
-func (r *jsonReader) value(depth int) *Node {
-	switch token := r.next().(type) {
-	case json.Delim:
-		return r.container(token, depth)
-	case string:
-		return r.node(quoted, r.line, token)
-	case nil:
-		return r.node(null, r.line, "null")
+func (r *jsonReader) value() *Node {
+	switch token := r.next(); token.Kind() {
+	case '[':
+		return r.list()
+	case '{':
+		return r.object()
+	case '"':
+		return r.node(quoted, r.here(), token.String())
+	case 'n':
+		return r.node(null, r.here(), "null")
 	default:
-		return r.node(bare, r.line, fmt.Sprint(token))
+		return r.node(bare, r.here(), token.String())
 	}
 }
 
-func (r *jsonReader) container(opening json.Delim, depth int) *Node {
-	if depth > maxDepth {
-		r.failTooDeep(r.line)
+func (r *jsonReader) list() *Node {
+	n := r.node(list, r.here(), "")
+	for r.err == nil && r.decoder.PeekKind() != ']' {
+		n.items = append(n.items, r.value())
 	}
-	n := r.node(list, r.line, "")
-	if opening == '{' {
-		n.kind = object
-	}
-	for r.err == nil && r.tokens.More() {
-		if n.kind == list {
-			r.add(n, r.value(depth+1))
-			continue
-		}
-		key, _ := r.next().(string)
-		entry := Entry{Key: key, line: r.line}
-		entry.Value = r.value(depth + 1)
+	r.next()
+	return n
+}
+
+func (r *jsonReader) object() *Node {
+	n := r.node(object, r.here(), "")
+	for r.err == nil && r.decoder.PeekKind() != '}' {
+		entry := Entry{Key: r.next().String(), line: r.here()}
+		entry.Value = r.value()
 		n.entries = append(n.entries, entry)
 	}
 	r.next()
 	r.rejectRepeats(n.entries, asTyped)
 	return n
-}
-
-// JSON returns the value as compact JSON, with keys as typed and in the file's order.
-func (n *Node) JSON() json.RawMessage {
-	if n == nil {
-		return nil
-	}
-	return n.appendJSON(nil)
-}
-
-func (n *Node) appendJSON(out []byte) []byte {
-	switch n.kind {
-	case null:
-		return append(out, "null"...)
-	case bare:
-		return appendBare(out, n.text)
-	case list:
-		out = append(out, '[')
-		for i, item := range n.items {
-			if i > 0 {
-				out = append(out, ',')
-			}
-			out = item.appendJSON(out)
-		}
-		return append(out, ']')
-	case object:
-		out = append(out, '{')
-		for i, entry := range n.entries {
-			if i > 0 {
-				out = append(out, ',')
-			}
-			out = entry.Value.appendJSON(append(appendString(out, entry.Key), ':'))
-		}
-		return append(out, '}')
-	}
-	return appendString(out, n.text)
-}
-
-// decimal matches YAML's decimal numbers, except those with leading zeros, which are codes such as 007.
-var decimal = regexp.MustCompile(`^[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?\d+)?$`)
-
-func appendBare(out []byte, text string) []byte {
-	if word := strings.ToLower(text); word == "true" || word == "false" {
-		return append(out, word...)
-	}
-	if decimal.MatchString(text) {
-		if json.Valid([]byte(text)) {
-			return append(out, text...)
-		}
-		if value, err := strconv.ParseFloat(text, 64); err == nil {
-			return strconv.AppendFloat(out, value, 'g', -1, 64)
-		}
-	}
-	return appendString(out, text)
-}
-
-func appendString(out []byte, text string) []byte {
-	encoded, _ := json.Marshal(text) // every string has a JSON form
-	return append(out, encoded...)
 }

@@ -37,10 +37,33 @@ func TestSkimmingRefusesOnlyWhatIsPastALimit(t *testing.T) {
 		"a: '" + strings.Repeat("[", 100_000) + "'": false,
 		half + "\n# more\n" + half:                  true,
 		strings.Repeat("[", 100_000):                true,
+		repeat(10_000, "key%d: 1\n"):                true,
+		"a: |\n" + repeat(10_000, "  key%d: 1\n"):   false,
 	} {
 		tree := &tree{}
 		if tree.skimYAML(text); (tree.err != nil) != refused {
 			t.Errorf("%.20q: %v", text, tree.err)
 		}
+	}
+}
+
+func TestJSONPastALimitIsRefusedBeforeAnyNodeIsBuilt(t *testing.T) {
+	for text, want := range map[string]string{
+		"{\"a\": 1,\n\"b\": [" + strings.Repeat("{},\n", maxItems) + "{}]}":       "line 2: a list may have",
+		"[1,\n" + strings.Repeat("[", maxDepth) + strings.Repeat("]", maxDepth+1): "line 2: nested more than",
+	} {
+		tree := &tree{}
+		tree.parseJSON(text)
+		if wantError(t, tree.err, want); tree.size > 0 {
+			t.Errorf("%s: nodes of %d bytes were built", want, tree.size)
+		}
+	}
+}
+
+func TestJSONAtTheLimitsIsRead(t *testing.T) {
+	tree := &tree{}
+	root := tree.parseJSON("[" + strings.Repeat("0,", maxItems-1) + strings.Repeat("[", maxDepth-1) + strings.Repeat("]", maxDepth))
+	if tree.err != nil || len(root.List()) != maxItems {
+		t.Errorf("read %d items (%v)", len(root.List()), tree.err)
 	}
 }

@@ -55,9 +55,6 @@ func readObjects(text io.Reader, row *Row, emit func() error) error {
 	return lines.Err()
 }
 
-// lenient lets through half a surrogate pair, as a cut-off answer has, and repeated keys that nobody reads.
-var lenient = []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
-
 func (r *objectReader) read(line []byte) error {
 	const remedy = "a .jsonl file holds one whole {object} on each line, and nothing else"
 	clear(r.row.cells)

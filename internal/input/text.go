@@ -2,11 +2,14 @@
 package input
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -40,11 +43,17 @@ func ReadBytes(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
-	if len(data) > maxBytes {
-		return nil, fmt.Errorf("%s: the file is larger than the limit of %d MB; use a part of it", path, maxBytes/megabyte)
+	tooLarge := fmt.Errorf("%s: the file is larger than the limit of %d MB; use a part of it", path, maxBytes/megabyte)
+	info, err := file.Stat()
+	if err != nil || info.Size() > maxBytes {
+		return nil, cmp.Or(err, tooLarge)
 	}
-	return data, err
+	// A pipe has no size until it is read.
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := data.ReadFrom(io.LimitReader(file, maxBytes+1)); err != nil || data.Len() > maxBytes {
+		return nil, cmp.Or(err, tooLarge)
+	}
+	return data.Bytes(), nil
 }
 
 // Open streams a file of any size, decoded as Text does.
@@ -71,6 +80,9 @@ func openFile(path string) (*os.File, error) {
 }
 
 func decode(data []byte, path string) (string, error) {
+	if utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 && bytes.IndexByte(data, '\r') < 0 {
+		return strings.TrimPrefix(string(data), "\ufeff"), nil // as most files are, which is many times quicker
+	}
 	text, _, err := transform.Bytes(decoder(path), data)
 	if err != nil {
 		return "", err

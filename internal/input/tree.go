@@ -37,7 +37,7 @@ func ReadTree(path string) (*Node, error) {
 	case ".yaml", ".yml":
 		root = t.parseYAML(text)
 	case ".json":
-		root = t.parseJSON(text, 1)
+		root = t.parseJSON(text)
 	case ".jsonl", ".ndjson":
 		root = t.parseJSONLines(text)
 	default:
@@ -93,10 +93,13 @@ func (t *tree) add(list, item *Node) {
 }
 
 func (t *tree) grow(line, bytes int) {
-	t.size += bytes
-	if t.size > maxBytes {
-		t.fail(line, "the values, with any aliases written out, pass the limit of %d MB; use fewer", maxBytes/megabyte)
+	if t.size += bytes; t.size > maxBytes {
+		t.failTooLarge(line)
 	}
+}
+
+func (t *tree) failTooLarge(line int) {
+	t.fail(line, "the values, with any aliases written out, pass the limit of %d MB; use fewer", maxBytes/megabyte)
 }
 
 func (t *tree) node(kind kind, line int, text string) *Node {

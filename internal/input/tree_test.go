@@ -58,7 +58,7 @@ func TestQuotedTextSurvives(t *testing.T) {
 		want := rapid.SliceOfN(rapid.StringOf(rapid.SampledFrom([]rune("a \n\t\"'\\#:-{[&*<é😀"))), 1, 4).Draw(t, "texts")
 		encoded, _ := json.Marshal(want)
 		asYAML, asJSON := &tree{}, &tree{}
-		for _, root := range []*Node{asYAML.parseYAML(string(encoded)), asJSON.parseJSON(string(encoded), 1)} {
+		for _, root := range []*Node{asYAML.parseYAML(string(encoded)), asJSON.parseJSON(string(encoded))} {
 			if got := root.Texts(); !slices.Equal(got, want) {
 				t.Errorf("got %q, want %q (%v, %v)", got, want, asYAML.err, asJSON.err)
 			}
@@ -115,7 +115,9 @@ func TestBadFiles(t *testing.T) {
 		{"a.yaml", strings.Repeat("x", maxYAMLBytes+1), "limited to 8 MB"},
 		{"a.json", strings.Repeat("[", 101) + strings.Repeat("]", 101), "levels deep"},
 		{"a.json", strings.Repeat("[", 20_000), "levels deep"},
-		{"a.json", "[1,\n2,\n]", "a.json:3: not valid JSON"},
+		{"a.json", "[1,\n2,\n]", "a.json:2: not valid JSON"},
+		{"a.json", "{\"a\": 1\n\n\"b\": 2}", "a.json:3: not valid JSON"},
+		{"a.json", "[1,\n[2\n", "a.json:2: not valid JSON"},
 		{"a.json", "{}\n{}", ".jsonl file"},
 		{"a.jsonl", "{}\n{\n}", "a.jsonl:2: not valid JSON"},
 	} {

@@ -26,8 +26,7 @@ func (t *tree) skimYAML(text string) {
 		if current.Type != token.CommentType {
 			shape.add(current)
 		}
-		if shape.depth() > maxDepth {
-			t.failTooDeep(current.Position.Line)
+		if t.checkShape(&shape, current.Position.Line); t.err != nil {
 			return
 		}
 	}
@@ -60,20 +59,23 @@ func (t *tree) checkYAML(tokens token.Tokens) {
 		if losesTab(shape.previous, current) {
 			t.fail(line, `a tab inside this text would be lost; use 'single quotes' or a | block, or write "\t"`)
 		}
-		shape.add(current)
-		switch {
-		case shape.documents > 1:
+		if shape.add(current); shape.documents > 1 {
 			t.fail(line, "a second YAML document starts here; remove the --- or ... above it")
-		case shape.depth() > maxDepth:
-			t.failTooDeep(line)
-		case len(shape.blocks) > 0 && shape.blocks[len(shape.blocks)-1].keys > maxYAMLKeys:
-			t.fail(line, `more than %d keys in one mapping; start each item of a list with "- ", or save the data as JSON`, maxYAMLKeys)
-		case shape.emptyValues > maxYAMLEmptyValues:
-			t.fail(line, "more than %d empty values; leave them out, or save the data as JSON", maxYAMLEmptyValues)
 		}
-		if t.err != nil {
+		if t.checkShape(&shape, line); t.err != nil {
 			return
 		}
+	}
+}
+
+func (t *tree) checkShape(shape *yamlShape, line int) {
+	switch {
+	case shape.depth() > maxDepth:
+		t.failTooDeep(line)
+	case len(shape.blocks) > 0 && shape.blocks[len(shape.blocks)-1].keys > maxYAMLKeys:
+		t.fail(line, `more than %d keys in one mapping; start each item of a list with "- ", or save the data as JSON`, maxYAMLKeys)
+	case shape.emptyValues > maxYAMLEmptyValues:
+		t.fail(line, "more than %d empty values; leave them out, or save the data as JSON", maxYAMLEmptyValues)
 	}
 }
 
