@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"abtest/internal/input"
 	"abtest/internal/project"
 )
 
@@ -66,10 +67,7 @@ func (f *finder) search(dir, resolved string) error {
 	return nil
 }
 
-func isSkill(dir string) bool {
-	info, err := os.Stat(filepath.Join(dir, mainFileIn(dir)))
-	return err == nil && info.Mode().IsRegular()
-}
+func isSkill(dir string) bool { return input.IsFile(filepath.Join(dir, mainFileIn(dir))) }
 
 // ReadSkill snapshots a skill folder as an arm would have it, and names its main file.
 func ReadSkill(dir string) (main string, files Snapshot, err error) {

@@ -1,12 +1,12 @@
 package harness
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"abtest/internal/input"
+	"abtest/tasks"
 )
 
 // Overrides are what a command line gives in place of a candidate file's keys. Models are written as in the file.
@@ -69,19 +69,13 @@ func (f *form) firstError() error {
 
 // namesSkill reports whether a path is that of a skill or a prompt file, rather than of a candidate file.
 func namesSkill(path string) bool {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return true
-	}
-	return !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
+	return input.IsFolder(path) || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
 }
 
 // IsCandidate reports whether a path names a candidate file or a skill, rather than a file of tasks.
 func IsCandidate(path string) bool {
-	if input.IsTable(path) || strings.EqualFold(filepath.Ext(path), ".jsonl") {
-		return false
-	}
 	if namesSkill(path) {
-		return true
+		return input.IsFolder(path) || !tasks.KnowsFormat(path)
 	}
 	root, _ := input.ReadTree(path) // whichever loader reads it next says what is wrong
 	return root.IsObject() && (root.Fields().Has("models") || root.Fields().Has("library") && root.Fields().Has("tasks") ||

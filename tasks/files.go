@@ -3,7 +3,6 @@ package tasks
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -100,7 +99,7 @@ func (l *loader) locate(name string) (string, error) {
 			continue
 		case !l.owns(found):
 			return "", fmt.Errorf("%s leads outside the project %s; copy the file into it", name, l.root)
-		case !isFile(found) && !isFolder(found):
+		case !input.IsFile(found) && !input.IsFolder(found):
 			return "", fmt.Errorf("%s is a pipe or a device; name a plain file", name)
 		}
 		return found, nil
@@ -137,14 +136,4 @@ func (l *loader) text(name string) (string, error) {
 // owns reports whether a path lies in the project, or with a suite that is kept outside it.
 func (l *loader) owns(name string) bool {
 	return project.Within(l.root, name) || project.Within(l.bases[0], name)
-}
-
-func isFile(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.Mode().IsRegular()
-}
-
-func isFolder(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }

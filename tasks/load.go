@@ -15,6 +15,9 @@ import (
 
 var knownInTask = schema.Keys[TaskKeys]()
 
+// KnowsFormat reports whether a file's extension is one that Load reads.
+func KnowsFormat(path string) bool { return input.IsTree(path) || input.IsTable(path) }
+
 // Load reads a task file in any of the formats that docs/task-formats.md lists.
 // root is the absolute project root, which task files may not leave and Program.Dir is relative to.
 func Load(path, root string) ([]Task, error) { return LoadTable(path, root, nil) }
@@ -29,7 +32,7 @@ func LoadTable(path, root string, columns Columns) ([]Task, error) {
 		return readSuite(rows.Node, root, func(l *loader) []Task { return l.tableTasks(rows, promptfooDefaults{}) })
 	}
 	switch {
-	case !input.IsTree(path):
+	case !KnowsFormat(path):
 		return nil, fmt.Errorf("%s: cannot tell the format; save the tasks as .yaml, .json, .jsonl, .csv or .tsv", path)
 	case len(columns) > 0:
 		return nil, fmt.Errorf("%s: columns apply only to a CSV or TSV file; remove them", path)

@@ -54,11 +54,11 @@ func (l *loader) program(n *input.Node) *Program {
 func (l *loader) programIn(dir string, written []string, isLine bool) (*Program, error) {
 	var command, words []string
 	first := strings.TrimSpace(written[0])
-	inShell := isLine && !plainWord.MatchString(first) && !isFile(inFolder(dir, first))
+	inShell := isLine && !plainWord.MatchString(first) && !input.IsFile(inFolder(dir, first))
 	if inShell {
 		command, words = []string{"sh", "-c", first}, shellWords(first)
 	} else {
-		if filepath.Base(first) == first && isFile(inFolder(dir, first)) {
+		if filepath.Base(first) == first && input.IsFile(inFolder(dir, first)) {
 			first = "./" + first // a bare name would be looked up in PATH
 		}
 		command = append([]string{first}, written[1:]...)
@@ -81,7 +81,7 @@ func (l *loader) programIn(dir string, written []string, isLine bool) (*Program,
 	program := &Program{Command: command, Dir: filepath.ToSlash(relative), Digest: sum, Local: localFiles(dir, command)}
 	// Some interpreters exit with 1 when their script is missing, which would read as a wrong answer.
 	if len(words) > 1 && interpreter.MatchString(filepath.Base(words[0])) && plainWord.MatchString(words[1]) &&
-		filepath.Ext(words[1]) != "" && !isFile(inFolder(dir, words[1])) {
+		filepath.Ext(words[1]) != "" && !input.IsFile(inFolder(dir, words[1])) {
 		if !filepath.IsLocal(words[1]) {
 			return nil, fmt.Errorf("%s is not in %s; check the path", words[1], dir)
 		}
@@ -106,7 +106,7 @@ func localFiles(dir string, command []string) (names []string) {
 		words = append(shellWords(command[2]), command[3:]...)
 	}
 	for _, word := range words {
-		if _, name := splitOption(word); !filepath.IsAbs(name) && isFile(filepath.Join(dir, name)) && !slices.Contains(names, name) {
+		if _, name := splitOption(word); !filepath.IsAbs(name) && input.IsFile(filepath.Join(dir, name)) && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
@@ -176,7 +176,7 @@ func checkRunnable(dir, program string) error {
 		return nil
 	}
 	path := inFolder(dir, program)
-	if !isFile(path) {
+	if !input.IsFile(path) {
 		return fmt.Errorf("%s is not in %s; check the path", program, dir)
 	}
 	if _, err := exec.LookPath(path); err != nil {
@@ -191,7 +191,7 @@ func (l *loader) digestFiles(dir string, words []string) (string, error) {
 	for _, word := range words {
 		_, name := splitOption(word)
 		path := inFolder(dir, underDirVariable.ReplaceAllString(name, ""))
-		if !l.owns(path) || !isFile(path) {
+		if !l.owns(path) || !input.IsFile(path) {
 			continue
 		}
 		sum, err := l.fileDigests.get(path, func() (string, error) { return l.digestWithImports(path) })
@@ -226,7 +226,7 @@ func (l *loader) digestWithImports(path string) (string, error) {
 		words := strings.FieldsFunc(string(data), func(r rune) bool { return r != '_' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 		for _, sibling := range siblings {
 			stem, sameKind := strings.CutSuffix(sibling.Name(), filepath.Ext(path))
-			if full := filepath.Join(filepath.Dir(path), sibling.Name()); sameKind && slices.Contains(words, stem) && isFile(full) && !slices.Contains(found, full) {
+			if full := filepath.Join(filepath.Dir(path), sibling.Name()); sameKind && slices.Contains(words, stem) && input.IsFile(full) && !slices.Contains(found, full) {
 				found = append(found, full)
 			}
 		}

@@ -36,7 +36,7 @@ func newIndex(files arms.Snapshot) index {
 			}
 		}
 		base := path.Base(file)
-		if stem := strings.ToLower(strings.TrimSuffix(base, path.Ext(base))); !isMarkdown(file) {
+		if stem := strings.ToLower(strings.TrimSuffix(base, path.Ext(base))); !input.IsMarkdown(file) {
 			x.byStem[stem] = append(x.byStem[stem], file)
 		}
 		if strings.ContainsFunc(base, endsWord) {
@@ -51,8 +51,6 @@ func (x index) has(name string) bool { return name == "." || x.below[name] != ni
 func endsWord(r rune) bool {
 	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("_./-", r)
 }
-
-func isMarkdown(file string) bool { return strings.EqualFold(path.Ext(file), ".md") }
 
 // A mention is a place where a text names a file or a folder.
 type mention struct {
@@ -148,7 +146,7 @@ var (
 
 // isInstructions reports whether a file is Markdown for the agent to follow. The links in a template belong to what is made from it.
 func isInstructions(file string) bool {
-	return isMarkdown(file) && !template.MatchString(file) && !forPeopleOrTools.MatchString(file)
+	return input.IsMarkdown(file) && !template.MatchString(file) && !forPeopleOrTools.MatchString(file)
 }
 
 // read checks the references in a file, and returns what it names.
@@ -165,7 +163,7 @@ func (r referenceChecker) read(file string, main document) []mention {
 		return nil
 	}
 	text, _ := input.Text(data) // what is not text names nothing
-	found := r.mentions(text, !isMarkdown(file))
+	found := r.mentions(text, !input.IsMarkdown(file))
 	if isInstructions(file) {
 		found = append(r.checkTargets(file, parseMarkdown(text, 0)), found...)
 	}

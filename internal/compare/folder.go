@@ -49,7 +49,7 @@ func (d *dataset) readGradingFolder(ctx context.Context, folder string) error {
 
 func gradedRuns(folder string) (runs []gradedRun, err error) {
 	root := folder
-	if nested := filepath.Join(folder, "runs"); isFolder(nested) {
+	if nested := filepath.Join(folder, "runs"); input.IsFolder(nested) {
 		root = nested
 	}
 	evals, err := subfolders(root)
@@ -108,7 +108,7 @@ func runsOfEval(eval string) (runs []gradedRun, err error) {
 func subfolders(folder string) (names []string, err error) {
 	entries, err := os.ReadDir(folder)
 	for _, entry := range entries {
-		if isFolder(filepath.Join(folder, entry.Name())) {
+		if input.IsFolder(filepath.Join(folder, entry.Name())) {
 			names = append(names, entry.Name())
 		}
 	}

@@ -52,7 +52,7 @@ func load(ctx context.Context, options Options) (*dataset, error) {
 // refuseOverlap keeps a benchmark.json from being counted beside the grades that it sums up.
 func refuseOverlap(paths []string) error {
 	for _, folder := range paths {
-		if !isFolder(folder) {
+		if !input.IsFolder(folder) {
 			continue
 		}
 		outer, _ := filepath.Abs(folder)
@@ -66,13 +66,8 @@ func refuseOverlap(paths []string) error {
 	return nil
 }
 
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 func (l *loader) read(ctx context.Context, path string) error {
-	if isFolder(path) {
+	if input.IsFolder(path) {
 		return l.readGradingFolder(ctx, path)
 	}
 	if !strings.EqualFold(filepath.Ext(path), ".json") {
@@ -124,7 +119,7 @@ func scoreOf(node *input.Node) float64 {
 // contentDigest identifies a file by its bytes, and a folder by its grades.
 func contentDigest(path string) (string, error) {
 	hash := sha256.New()
-	if !isFolder(path) {
+	if !input.IsFolder(path) {
 		err := copyFile(hash, path)
 		return fmt.Sprintf("%x", hash.Sum(nil)), err
 	}

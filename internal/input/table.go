@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,7 +41,7 @@ func ReadTable(path string, columns []Column, each func(*Row) error) error {
 	}
 	defer file.Close()
 	read := readDelimited
-	if extension := strings.ToLower(filepath.Ext(path)); extension == ".jsonl" || extension == ".ndjson" {
+	if isJSONLines(path) {
 		read = readObjects
 	}
 	row := &Row{File: path, columns: columns, cells: make([]string, len(columns)), present: make([]bool, len(columns))}

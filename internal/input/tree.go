@@ -1,11 +1,6 @@
 package input
 
-import (
-	"fmt"
-	"path/filepath"
-	"slices"
-	"strings"
-)
+import "fmt"
 
 const (
 	maxDepth = 100
@@ -15,16 +10,6 @@ const (
 	valueBytes = 16
 )
 
-// IsTree reports whether ReadTree knows the file's extension.
-func IsTree(path string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json", ".jsonl", ".ndjson"}, strings.ToLower(filepath.Ext(path)))
-}
-
-// IsTable reports whether the file's extension is that of a CSV or TSV file.
-func IsTable(path string) bool {
-	return slices.Contains([]string{".csv", ".tsv"}, strings.ToLower(filepath.Ext(path)))
-}
-
 // ReadTree parses a YAML, JSON or JSONL file, told apart by its extension. JSONL gives a list.
 func ReadTree(path string) (*Node, error) {
 	text, err := ReadText(path)
@@ -33,12 +18,12 @@ func ReadTree(path string) (*Node, error) {
 	}
 	t := &tree{path: path}
 	var root *Node
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".yaml", ".yml":
+	switch {
+	case endsIn(path, ".yaml", ".yml"):
 		root = t.parseYAML(text)
-	case ".json":
+	case endsIn(path, ".json"):
 		root = t.parseJSON(text)
-	case ".jsonl", ".ndjson":
+	case isJSONLines(path):
 		root = t.parseJSONLines(text)
 	default:
 		return nil, fmt.Errorf("%s: cannot tell the format; the name must end in .yaml, .yml, .json or .jsonl", path)

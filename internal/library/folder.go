@@ -161,15 +161,13 @@ func (c *contents) others() []string {
 func (c *contents) prose() string {
 	parts := []string{c.texts[c.main]}
 	for _, name := range c.others() {
-		if isMarkdown(name) {
+		if input.IsMarkdown(name) {
 			parts = append(parts, c.texts[name])
 		}
 	}
 	all := strings.Join(parts, "\n")
 	return all[:min(len(all), maxProseBytes)]
 }
-
-func isMarkdown(name string) bool { return strings.EqualFold(path.Ext(name), ".md") }
 
 // whyUnreadable words an error for a profile. The os package does not export the one for a path that leaves its root.
 func whyUnreadable(err error) string {
