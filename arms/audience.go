@@ -3,14 +3,11 @@ package arms
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"abtest/internal/digest"
 )
-
-var frontmatter = regexp.MustCompile(`(?s)\A---[ \t]*\n.*?\n---[ \t]*(\n|\z)`)
 
 // Native reports whether it is a SKILL.md, which an agent loads when it sees fit, rather than a prompt file.
 func (s Skill) Native() bool { return strings.EqualFold(s.Main, skillFile) }
@@ -39,7 +36,7 @@ func (s Snapshot) suffix() string {
 func (s Skill) instructions(v Version) string {
 	text := v.Text
 	if s.Native() {
-		text = frontmatter.ReplaceAllString(text, "")
+		text = v.Body()
 	}
 	readable := s.Others(v)
 	for name, file := range readable {

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"abtest/internal/frontmatter"
 )
 
 var (
@@ -20,9 +22,6 @@ func (s Skill) Protected(v Version) ([]string, error) {
 	regions, err := s.protected(v.Text)
 	return textsOf(v.Text, regions), err
 }
-
-// Body returns the main file below any frontmatter.
-func (v Version) Body() string { return v.Text[len(frontmatter.FindString(v.Text)):] }
 
 func (s Skill) protected(text string) (regions []span, err error) {
 	fail := func(offset int, message string) error {
@@ -67,12 +66,13 @@ func (s Skill) guard(text string, change splice) error {
 		}
 	}
 	after := change.appliedTo(text)
-	header := frontmatter.FindString(text)
+	header, _ := frontmatter.Split(text)
+	headerAfter, _ := frontmatter.Split(after)
 	regionsAfter, unpaired := s.protected(after)
 	switch {
 	case slices.Equal(strings.Fields(text), strings.Fields(after)):
 		return errors.New("the edit changes no word")
-	case change.start < len(header) || strings.TrimSpace(header) != strings.TrimSpace(frontmatter.FindString(after)):
+	case change.start < len(header) || strings.TrimSpace(header) != strings.TrimSpace(headerAfter):
 		return errors.New("the edit touches the frontmatter, which must stay as it is")
 	case unpaired != nil || !slices.Equal(textsOf(text, regions), textsOf(after, regionsAfter)):
 		return errors.New("the edit adds a marker of a protected region, which only a person may do")

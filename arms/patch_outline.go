@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"abtest/internal/frontmatter"
 )
 
 var (
@@ -29,8 +31,9 @@ type heading struct {
 func outlineOf(text string) outline {
 	var o outline
 	fence, paragraph := "", 0 // the open fence, and how many lines the paragraph has had
-	at := span{end: len(frontmatter.FindString(text))}
-	for line := range strings.Lines(text[at.end:]) {
+	header, body := frontmatter.Split(text)
+	at := span{end: len(header)}
+	for line := range strings.Lines(body) {
 		at = span{at.end, at.end + len(line)}
 		line = strings.TrimSuffix(line, "\n")
 		var run, info string

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,6 +13,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"abtest/internal/digest"
+	"abtest/internal/frontmatter"
 	"abtest/internal/input"
 )
 
@@ -55,10 +57,19 @@ func (v Version) Digest() string {
 	return digest.Of(contents)
 }
 
+// Body returns the main file below any frontmatter.
+func (v Version) Body() string {
+	_, body := frontmatter.Split(v.Text)
+	return body
+}
+
+// unkeyed is what TextKey leaves out. It is part of the storage format, and unlike frontmatter.Split it knows no empty frontmatter.
+var unkeyed = regexp.MustCompile(`(?s)\A---[ \t]*\n.*?\n---[ \t]*(\n|\z)`)
+
 // TextKey identifies the wording below any frontmatter, however it is spaced or saved. It is empty where there is no skill.
 // Attempts are counted by it, so that touching a file resets no count.
 func (v Version) TextKey() string {
-	words := strings.Fields(frontmatter.ReplaceAllString(v.Text, ""))
+	words := strings.Fields(unkeyed.ReplaceAllString(v.Text, ""))
 	if len(words) == 0 {
 		return ""
 	}

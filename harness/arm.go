@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 
 	"abtest/arms"
-	"abtest/arms/lint"
 	"abtest/internal/digest"
+	"abtest/internal/frontmatter"
 	"abtest/models"
 	"abtest/tasks"
 )
@@ -44,7 +44,7 @@ func newArm(role Role, skill arms.Skill, version arms.Version) *arm {
 
 // folderName returns what an agent finds a skill under. The name of a project's root differs from clone to clone, and is not used.
 func folderName(skill arms.Skill, version arms.Version) string {
-	for _, name := range []string{path.Base(skill.Dir), lint.Name(version.Text)} {
+	for _, name := range []string{path.Base(skill.Dir), frontmatter.Name(version.Text)} {
 		if filepath.IsLocal(name) && name != "." && name == filepath.Base(name) {
 			return name
 		}

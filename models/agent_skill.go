@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"abtest/arms"
+	"abtest/internal/frontmatter"
 	"abtest/internal/workspace"
 )
 
@@ -28,12 +29,8 @@ func placeSkill(agent *Agent, skill Skill) placedSkill {
 	if agent.Kind == ClaudeCode {
 		skills, memory = ".claude/skills", "CLAUDE.md"
 	}
-	main := string(skill.Files[skillFile].Data)
-	placed := placedSkill{Skill: skill, header: frontmatter.FindString(main)}
-	placed.body = strings.TrimSpace(strings.TrimPrefix(main, placed.header) + skill.Memory)
-	if declared := declaredName.FindStringSubmatch(placed.header); declared != nil {
-		placed.declared = declared[1]
-	}
+	header, body := frontmatter.Split(string(skill.Files[skillFile].Data))
+	placed := placedSkill{Skill: skill, header: header, declared: frontmatter.Name(header), body: strings.TrimSpace(body + skill.Memory)}
 	if skill.Memory != "" {
 		placed.memoryFile = path.Clean(filepath.ToSlash(memory))
 	} else if skill.Name != "" {
@@ -75,11 +72,6 @@ func (s placedSkill) remove(space *workspace.Workspace) error {
 }
 
 func (s placedSkill) installed() bool { return s.folder != "" && len(s.Files) > 0 }
-
-var (
-	frontmatter  = regexp.MustCompile(`(?s)^\x{feff}?---.*?\n---`)
-	declaredName = regexp.MustCompile(`(?m)^name:\s*["']?([^\s"']+)`)
-)
 
 // isCalled also knows the name in the frontmatter, which may differ from the folder's.
 func (s placedSkill) isCalled(name string) bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/agnivade/levenshtein"
 	"golang.org/x/text/unicode/norm"
 
+	"abtest/internal/frontmatter"
 	"abtest/internal/input"
 )
 
@@ -32,18 +33,15 @@ var (
 	toolArguments  = regexp.MustCompile(`\([^)]*\)`)
 )
 
-func (c *checker) fields(h header) {
-	if h.entries == nil {
-		return
-	}
+func (c *checker) fields(h frontmatter.Fields) {
 	c.name(h)
 	c.description(h)
-	for _, key := range slices.Sorted(maps.Keys(h.entries)) {
-		value, line := h.entries[key], h.line(key)
+	for _, key := range slices.Sorted(maps.Keys(h.Values)) {
+		value, line := h.Values[key], h.Line(key)
 		switch key {
 		case "name", "description":
 		case "compatibility":
-			if length := utf8.RuneCountInString(h.text(key)); length == 0 {
+			if length := utf8.RuneCountInString(h.Text(key)); length == 0 {
 				c.add(badCompatibility, line, "", "compatibility is empty, or is not text", "say in a sentence what the skill needs, or remove the key")
 			} else if length > maxCompatibility {
 				c.add(badCompatibility, line, "", tooLong(key, length, maxCompatibility), "shorten it")
@@ -57,7 +55,7 @@ func (c *checker) fields(h header) {
 		case "allowed-tools":
 			c.allowedTools(value, line)
 		default:
-			c.otherKey(key, h.text(key), line)
+			c.otherKey(key, h.Text(key), line)
 		}
 	}
 }
@@ -66,8 +64,8 @@ func tooLong(key string, length, limit int) string {
 	return fmt.Sprintf("the %s has %d characters, over the limit of %d", key, length, limit)
 }
 
-func (c *checker) name(h header) {
-	name, folder, line := norm.NFKC.String(h.text("name")), norm.NFKC.String(c.folder), h.line("name")
+func (c *checker) name(h frontmatter.Fields) {
+	name, folder, line := norm.NFKC.String(h.Text("name")), norm.NFKC.String(c.folder), h.Line("name")
 	remedy := fmt.Sprintf("write `name: %s`", asName(folder))
 	if name == "" {
 		c.add(noName, line, "", "the name is missing, or is not text", remedy)
@@ -97,15 +95,15 @@ func asName(text string) string {
 	return "my-skill"
 }
 
-func (c *checker) description(h header) {
+func (c *checker) description(h frontmatter.Fields) {
 	const key = "description"
-	switch value, length := h.entries[key], utf8.RuneCountInString(h.text(key)); {
+	switch value, length := h.Values[key], utf8.RuneCountInString(h.Text(key)); {
 	case value.IsList() || value.IsObject():
-		c.add(noDescription, h.line(key), "", "YAML reads the description as a list or as keys, not as text", "put it in quotes")
+		c.add(noDescription, h.Line(key), "", "YAML reads the description as a list or as keys, not as text", "put it in quotes")
 	case length == 0:
-		c.add(noDescription, h.line(key), "", "there is no description, so Codex skips the skill", "add `description:`, saying what the skill does and when to use it")
+		c.add(noDescription, h.Line(key), "", "there is no description, so Codex skips the skill", "add `description:`, saying what the skill does and when to use it")
 	case length > maxDescription:
-		c.add(descriptionLength, h.line(key), "", tooLong(key, length, maxDescription)+", and hosts cut it short", fmt.Sprintf("remove at least %d", length-maxDescription))
+		c.add(descriptionLength, h.Line(key), "", tooLong(key, length, maxDescription)+", and hosts cut it short", fmt.Sprintf("remove at least %d", length-maxDescription))
 	}
 }
 

@@ -4,10 +4,9 @@ package lint
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"abtest/arms"
@@ -58,9 +57,7 @@ func Check(folderName, main string, files arms.Snapshot) []Finding {
 		c.add(fileName, 1, "", "hosts skip a skill whose file is named "+main, "rename it to "+skillFile)
 	}
 	if text, ok := c.decode(file.Data); ok {
-		header := c.frontmatter(text)
-		c.fields(header)
-		body := parseMarkdown(text, header.end)
+		body := parseMarkdown(text, c.header(text))
 		c.budgets(body)
 		c.references(body)
 	}
@@ -76,17 +73,6 @@ func Introduced(before, after []Finding) []Finding {
 		known[fault{finding.Rule, finding.Subject}] = true
 	}
 	return slices.DeleteFunc(slices.Clone(after), func(f Finding) bool { return known[fault{f.Rule, f.Subject}] })
-}
-
-// Name returns the name in a skill's frontmatter, or "".
-func Name(text string) string { return field(text, "name") }
-
-// Description returns the description in a skill's frontmatter, or "".
-func Description(text string) string { return field(text, "description") }
-
-func field(text, key string) string {
-	text, _ = input.Text([]byte(text)) // what is not text has no frontmatter
-	return new(checker).frontmatter(text).text(key)
 }
 
 func sortFindings(findings []Finding, main string) {
@@ -130,14 +116,10 @@ func (c *checker) decode(data []byte) (text string, ok bool) {
 	return text, true
 }
 
-var located = regexp.MustCompile(`(?s)^line (\d+): (.*)`)
-
-// locate splits an error about a text that has no file name into its line and the rest.
+// locate splits an error into its line and the rest.
 func locate(err error) (line int, message string) {
-	match := located.FindStringSubmatch(err.Error())
-	if match == nil {
-		return 1, err.Error()
+	if located, ok := errors.AsType[*input.LineError](err); ok {
+		return located.Line, located.Err.Error()
 	}
-	line, _ = strconv.Atoi(match[1]) // the pattern admits only digits
-	return line, match[2]
+	return 1, err.Error()
 }

@@ -127,16 +127,6 @@ func TestOnlySkillsAreChecked(t *testing.T) {
 	}
 }
 
-func TestName(t *testing.T) {
-	for text, want := range map[string]string{
-		top: "dates", "\ufeff---\r\nname: 'a-b'\r\ndescription: x: y\r\n---\r\n": "a-b", "name: dates\n": "", "---\nname: [a]\n---\n": "",
-	} {
-		if got := Name(text); got != want {
-			t.Errorf("Name(%q) = %q, want %q", text, got, want)
-		}
-	}
-}
-
 func sectionOf(title string, lines int) string {
 	return "## " + title + "\n" + strings.Repeat("word\n", lines-1)
 }

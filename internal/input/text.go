@@ -131,11 +131,24 @@ func (l *lineReader) Transform(dst, src []byte, atEOF bool) (written, read int, 
 	return written, read, nil
 }
 
-func errorAt(path string, line int, format string, args ...any) error {
-	if path == "" {
-		return fmt.Errorf("line %d: %w", line, fmt.Errorf(format, args...))
+// A LineError is a fault at one line of a text. Path is empty if the text is in no file.
+type LineError struct {
+	Path string
+	Line int
+	Err  error
+}
+
+func (e *LineError) Error() string {
+	if e.Path == "" {
+		return fmt.Sprintf("line %d: %v", e.Line, e.Err)
 	}
-	return fmt.Errorf("%s:%d: %w", path, line, fmt.Errorf(format, args...))
+	return fmt.Sprintf("%s:%d: %v", e.Path, e.Line, e.Err)
+}
+
+func (e *LineError) Unwrap() error { return e.Err }
+
+func errorAt(path string, line int, format string, args ...any) error {
+	return &LineError{path, line, fmt.Errorf(format, args...)}
 }
 
 // Shorten cuts a user's text to so many characters, of which the last is then an ellipsis.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"abtest/arms"
-	"abtest/arms/lint"
 	"abtest/internal/author"
+	"abtest/internal/frontmatter"
 	"abtest/internal/learn/harvest"
 	"abtest/internal/lessons"
 	"abtest/internal/lessons/prepare"
@@ -51,7 +51,7 @@ func readCatalogue(p project.Project) (*catalogue, error) {
 		}
 		files, _ := located.Read(p.Root, located.Main) // a skill that cannot be read cannot be edited
 		if main, err := arms.NewVersion("", files, located.Main); err == nil && main.Text != "" {
-			name := lint.Name(main.Text)
+			name := frontmatter.Name(main.Text)
 			if name == "" {
 				name = filepath.Base(folder)
 			}
