@@ -10,7 +10,7 @@ import (
 )
 
 // Native reports whether it is a SKILL.md, which an agent loads when it sees fit, rather than a prompt file.
-func (s Skill) Native() bool { return strings.EqualFold(s.Main, skillFile) }
+func (s Skill) Native() bool { return strings.EqualFold(s.Main, SkillFile) }
 
 // Others returns the files of a version beside its main one.
 func (s Skill) Others(v Version) Snapshot {

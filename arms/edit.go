@@ -4,13 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"abtest/internal/project"
 )
 
 // A Source is a version as the user names it.
@@ -59,10 +55,11 @@ type Edit struct {
 	Superseded Snapshot `json:"superseded,omitempty"`
 }
 
+// Names of versions. A user may write NoSkill or Head for before.
 const (
+	NoSkill = "none"
+	Head    = "git:HEAD"
 	onDisk  = "working copy"
-	noSkill = "none"
-	head    = "git:HEAD"
 )
 
 // Load snapshots the versions, and refuses an edit that cannot be measured.
@@ -83,8 +80,8 @@ func Load(root string, request Request) (Edit, error) {
 	if err != nil {
 		return Edit{}, fmt.Errorf("%s: %w", request.Skill.Origin, err)
 	}
-	if _, exists := disk[skill.Main]; !exists && (len(request.After) == 0 || !strings.EqualFold(request.Before.Name, noSkill)) {
-		return Edit{}, fmt.Errorf("%s: there is no %s; `skill` names a folder with a %s, or a prompt file", request.Skill.Origin, skill.Key(), skillFile)
+	if _, exists := disk[skill.Main]; !exists && (len(request.After) == 0 || !strings.EqualFold(request.Before.Name, NoSkill)) {
+		return Edit{}, fmt.Errorf("%s: there is no %s; `skill` names a folder with a %s, or a prompt file", request.Skill.Origin, skill.Key(), SkillFile)
 	}
 	edit := Edit{Skill: skill, LeftOut: r.leftOut()}
 	if edit.Before, err = r.before(request, disk); err != nil {
@@ -111,80 +108,24 @@ func Load(root string, request Request) (Edit, error) {
 	return edit, nil
 }
 
-// foreignTo returns the absolute paths that belong to an experiment rather than to its skill.
-func (r reader) foreignTo(root string, request Request) (foreign []string) {
-	paths := slices.Clone(request.Foreign)
-	for _, source := range append([]Source{request.Before}, request.After...) {
-		if source.Name != "" {
-			paths = append(paths, source.Path())
-		}
-	}
-	main, _ := r.Read(root, r.Main) // what is wrong with it is reported when it is snapshotted
-	mentions := func(name string) bool { return bytes.Contains(main[r.Main].Data, []byte(name)) }
-	for _, check := range request.Checks {
-		if !mentions(filepath.Base(check)) {
-			paths = append(paths, check)
-		}
-	}
-	for _, path := range paths {
-		resolved, err := project.Resolve(path)
-		if err != nil {
-			continue
-		}
-		// A folder such as tests/ goes whole: what lies beside a check may hold answers too.
-		name, _ := filepath.Rel(r.dir, resolved)
-		if top, _, nested := strings.Cut(filepath.ToSlash(name), "/"); nested && filepath.IsLocal(name) && !slices.Contains(ResourceFolders, top) && !mentions(top+"/") {
-			resolved = filepath.Join(r.dir, top)
-		}
-		foreign = append(foreign, resolved)
-	}
-	slices.Sort(foreign)
-	return slices.Compact(foreign)
-}
-
-func (r reader) leftOut() (names []string) {
-	for _, path := range r.foreign {
-		if name, err := filepath.Rel(r.dir, path); err == nil && r.Folder && filepath.IsLocal(name) && name != "." {
-			names = append(names, filepath.ToSlash(name))
-		}
-	}
-	return names
-}
-
-// Present snapshots the skill as it lies in a project now, without the files that an edit left out. One that was deleted has none.
-func (s Skill) Present(root string, leftOut []string) (Version, error) {
-	if main, err := s.Read(root, s.Main); err != nil || len(main) == 0 {
-		return Version{Name: "no file"}, err
-	}
-	r := reader{Skill: s, dir: filepath.Join(root, s.Dir)}
-	for _, name := range leftOut {
-		r.foreign = append(r.foreign, filepath.Join(r.dir, name))
-	}
-	files, err := r.fromDisk(r.dir)
-	if err != nil {
-		return Version{}, err
-	}
-	return NewVersion(onDisk, files, s.Main)
-}
-
 func (r reader) before(request Request, disk Snapshot) (Version, error) {
 	name := request.Before.Name
 	if name == "" && request.Append != "" {
 		return NewVersion(onDisk, disk, r.Main)
 	}
-	if strings.EqualFold(name, noSkill) {
-		return Version{Name: noSkill}, nil
+	if strings.EqualFold(name, NoSkill) {
+		return Version{Name: NoSkill}, nil
 	}
-	name = cmp.Or(name, head)
+	name = cmp.Or(name, Head)
 	revision, inGit := strings.CutPrefix(name, "git:")
 	if !inGit {
 		return r.fromPath(request.Before, disk)
 	}
 	files, err := r.fromGit(revision)
 	if _, exists := files[r.Main]; err == nil && !exists {
-		if err = fmt.Errorf("%s is not in it", r.Key()); name == head {
+		if err = fmt.Errorf("%s is not in it", r.Key()); name == Head {
 			if err = r.checkNew(); err == nil {
-				return Version{Name: noSkill}, nil
+				return Version{Name: NoSkill}, nil
 			}
 		}
 	}
@@ -218,40 +159,7 @@ func (r reader) after(source Source, appended string, before Version, disk Snaps
 	if bytes.Contains(main.Data, []byte("\r\n")) {
 		addition = strings.ReplaceAll(addition, "\n", "\r\n")
 	}
-	return NewVersion("append", r.withMain(before.Files, slices.Concat(main.Data, []byte(addition))), r.Main)
-}
-
-// fromPath reads a whole skill from a folder, or a main file that takes its place among the others.
-func (r reader) fromPath(source Source, others Snapshot) (Version, error) {
-	path, err := resolveInside(r.root, source.Path())
-	if err != nil {
-		return Version{}, err
-	}
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return Version{}, fmt.Errorf("there is no %s; paths in a candidate file are relative to it", source.Path())
-	case info.IsDir():
-		files, err := r.fromDisk(path)
-		if _, exists := files[r.Main]; err != nil || !exists {
-			return Version{}, cmp.Or(err, fmt.Errorf("the folder %s has no %s", source.Path(), r.Main))
-		}
-		return NewVersion(source.Name, files, r.Main)
-	case info.Size() > maxBytes || !info.Mode().IsRegular():
-		return Version{}, fmt.Errorf("%s is not a text file of under %d MB", source.Path(), maxTextBytes>>20)
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return Version{}, err
-	}
-	return NewVersion(source.Name, r.withMain(others, data), r.Main)
-}
-
-func (r reader) withMain(others Snapshot, data []byte) Snapshot {
-	files := Snapshot{}
-	maps.Copy(files, others)
-	files[r.Main] = File{data, others[r.Main].Executable}
-	return files
+	return NewVersion("append", before.Files.with(r.Main, slices.Concat(main.Data, []byte(addition))), r.Main)
 }
 
 // AfterKeys returns the TextKey of each candidate.

@@ -68,31 +68,3 @@ func (f *finder) search(dir, resolved string) error {
 }
 
 func isSkill(dir string) bool { return input.IsFile(filepath.Join(dir, mainFileIn(dir))) }
-
-// ReadSkill snapshots a skill folder as an arm would have it, and names its main file.
-func ReadSkill(dir string) (main string, files Snapshot, err error) {
-	if dir, err = project.Resolve(dir); err != nil {
-		return "", nil, err
-	}
-	r := reader{Skill: Skill{Main: mainFileIn(dir), Folder: true}, dir: dir}
-	if files, err = r.fromDisk(dir); err != nil {
-		return "", nil, err
-	}
-	// The main file is read by itself, since it may be a link.
-	files, err = r.readMain(files)
-	return r.Main, files, err
-}
-
-func (r reader) readMain(others Snapshot) (Snapshot, error) {
-	path := filepath.Join(r.dir, r.Main)
-	if info, err := os.Stat(path); err == nil && (info.Size() > maxBytes || !info.Mode().IsRegular()) {
-		return nil, fmt.Errorf("%s is not a text file of under %d MB", path, maxBytes>>20)
-	}
-	data, err := os.ReadFile(path)
-	return r.withMain(others, data), err
-}
-
-// NeverSnapshotted reports whether a snapshot would lack a path even if the skill's folder had it.
-func NeverSnapshotted(name string) bool {
-	return reader{Skill: Skill{Folder: true}}.leavesOut("", name)
-}

@@ -13,7 +13,7 @@ func FuzzPatch(f *testing.F) {
 		f.Add([]byte(skill), uint8(op), "## Zones", "For times", "zones")
 		f.Add([]byte("\ufeff"+strings.ReplaceAll(skill, "\n", "\r\n")), uint8(op), "Be exact.", "Be\nbrief.", "../a")
 	}
-	s := Skill{Dir: "dates", Main: skillFile, Folder: true}
+	s := Skill{Dir: "dates", Main: SkillFile, Folder: true}
 	f.Fuzz(func(t *testing.T, data []byte, op uint8, anchor, text, name string) {
 		before, err := NewVersion("v", Snapshot{s.Main: {Data: bytes.Clone(data)}}, s.Main)
 		if err != nil {

@@ -50,7 +50,7 @@ func LoadLibrary(root string, request Request) (*Library, error) {
 	case err != nil:
 		return nil, err
 	case len(folders) == 0:
-		return nil, fmt.Errorf("there is no skill in %s; `library` names a folder of folders that each have a %s", request.Skill.Path(), skillFile)
+		return nil, fmt.Errorf("there is no skill in %s; `library` names a folder of folders that each have a %s", request.Skill.Path(), SkillFile)
 	case folders[0] == dir:
 		return nil, fmt.Errorf("%s is one skill; write `skill` in place of `library`, or name the folder that holds all the skills", request.Skill.Path())
 	case len(folders) > maxLibrarySkills:
@@ -97,10 +97,7 @@ func readMember(root, folder string, request Request) (Member, error) {
 	}
 	r := reader{Skill: Skill{Dir: filepath.ToSlash(inProject), Main: mainFileIn(dir), Folder: true}, dir: dir}
 	r.foreign = r.foreignTo(root, request)
-	files, err := r.fromDisk(dir)
-	if err == nil {
-		files, err = r.readMain(files)
-	}
+	files, err := r.fromFolder()
 	if err != nil {
 		return Member{}, err
 	}

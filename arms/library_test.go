@@ -61,7 +61,7 @@ func TestLibraryIsRefused(t *testing.T) {
 
 func TestLibraryIdentity(t *testing.T) {
 	edit := func(name, text string, choice ...string) Edit {
-		library := Library{Members: []Member{{Version: Version{name, Snapshot{skillFile: {Data: []byte(text)}}, text}}}}
+		library := Library{Members: []Member{{Version: Version{name, Snapshot{SkillFile: {Data: []byte(text)}}, text}}}}
 		return library.Edit(map[string][]string{"prompt": choice})
 	}
 	first := edit("a", "Rule.", "a")

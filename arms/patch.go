@@ -108,7 +108,7 @@ func (s Skill) Patch(v Version, p Patch) (Version, error) {
 	if err != nil {
 		return Version{}, err
 	}
-	files := reader{Skill: s}.withMain(v.Files, data)
+	files := v.Files.with(s.Main, data)
 	if p.Op == Move {
 		files[p.destination()] = File{Data: []byte(saved.lineEnds(moved))}
 	}

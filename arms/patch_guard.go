@@ -14,8 +14,10 @@ var (
 	// marker matches <!-- protected -->, <!-- /protected -->, and spellings such as protected:start and END PROTECTED.
 	marker        = regexp.MustCompile(`(?i)<!--\s*(?:/\s*|(?:start|begin|end)[ :_-]+)?protect(?:ed)?(?:[ :_-]+(?:start|begin|end))?\s*-->`)
 	closingMarker = regexp.MustCompile(`(?i)/|end`)
-	placeholder   = regexp.MustCompile(`\{\{[ \t]*([\pL_][\pL\pN_ -]*?)[ \t]*\}\}`)
 )
+
+// Placeholder matches a {{name}} in a prompt file. Group 1 is the name, which may have spaces and hyphens, as a column's heading may.
+var Placeholder = regexp.MustCompile(`\{\{[ \t]*([\pL_][\pL\pN_]*(?:[ -][\pL\pN_]+)*)[ \t]*\}\}`)
 
 // Protected returns the text of each protected region. It fails, naming the line, if the markers do not pair up.
 func (s Skill) Protected(v Version) ([]string, error) {
@@ -97,10 +99,10 @@ func samePlaceholders(before, after string) error {
 
 func placeholderOnlyIn(text, other string) string {
 	shared := map[string]bool{}
-	for _, match := range placeholder.FindAllStringSubmatch(other, -1) {
+	for _, match := range Placeholder.FindAllStringSubmatch(other, -1) {
 		shared[match[1]] = true
 	}
-	for _, match := range placeholder.FindAllStringSubmatch(text, -1) {
+	for _, match := range Placeholder.FindAllStringSubmatch(text, -1) {
 		if !shared[match[1]] {
 			return match[1]
 		}

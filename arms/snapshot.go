@@ -38,8 +38,8 @@ type Version struct {
 // NewVersion decodes the main file of a snapshot.
 func NewVersion(name string, files Snapshot, main string) (Version, error) {
 	data := files[main].Data
-	if len(data) > maxTextBytes {
-		return Version{}, fmt.Errorf("%s: %s is over %d MB, more than a model can read; shorten it", name, main, maxTextBytes>>20)
+	if len(data) > MaxTextBytes {
+		return Version{}, fmt.Errorf("%s: %s is over %d MB, more than a model can read; shorten it", name, main, MaxTextBytes>>20)
 	}
 	text, err := input.Text(data)
 	if err != nil {
@@ -108,6 +108,14 @@ func (s Snapshot) Only(names ...string) Snapshot {
 		}
 	}
 	return kept
+}
+
+// with returns a copy in which a file has other bytes.
+func (s Snapshot) with(name string, data []byte) Snapshot {
+	files := Snapshot{}
+	maps.Copy(files, s)
+	files[name] = File{data, s[name].Executable}
+	return files
 }
 
 // Changed returns the paths that were added, removed or edited, in order.

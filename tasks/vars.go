@@ -7,14 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"abtest/arms"
 	"abtest/internal/input"
 )
 
 const varName = `[\pL_][\pL\pN_]*`
 
 var (
-	// A placeholder's name may have spaces and hyphens, as a column's heading may.
-	placeholder = regexp.MustCompile(`\{\{[ \t]*(` + varName + `(?:[ -][\pL\pN_]+)*)[ \t]*\}\}`)
 	// templateLogic matches a tag, or an expression that does more than name a value. It leaves JSON and JSX alone.
 	templateLogic = regexp.MustCompile(`\{%[^%]*%\}|\{\{(?:[-#]|\s*` + varName + `\s*(?:[|.\[(~+*=]|-\}|\s(?:if|or|and|-)\s))[^{}]*\}?\}`)
 	identifier    = regexp.MustCompile(varName)
@@ -25,7 +24,7 @@ func (t Task) Fill(text string) string {
 	if len(t.Vars) == 0 {
 		return text
 	}
-	return placeholder.ReplaceAllStringFunc(text, func(written string) string {
+	return arms.Placeholder.ReplaceAllStringFunc(text, func(written string) string {
 		if name, found := varFor(t.Vars, strings.Trim(written, "{} \t")); found {
 			return t.Vars[name]
 		}
@@ -78,7 +77,7 @@ type template struct {
 
 func parseTemplate(text string) template {
 	t := template{text: text, logic: map[string]string{}}
-	for _, match := range placeholder.FindAllStringSubmatch(text, -1) {
+	for _, match := range arms.Placeholder.FindAllStringSubmatch(text, -1) {
 		t.names = append(t.names, match[1])
 	}
 	slices.Sort(t.names)

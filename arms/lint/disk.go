@@ -44,17 +44,17 @@ func skillsAt(path string) ([]string, error) {
 	info, err := os.Stat(path)
 	switch {
 	case os.IsNotExist(err):
-		return nil, fmt.Errorf("there is no %s; name a skill folder, its %s, or a folder of skills", path, skillFile)
+		return nil, fmt.Errorf("there is no %s; name a skill folder, its %s, or a folder of skills", path, arms.SkillFile)
 	case err != nil:
 		return nil, err
-	case !info.IsDir() && strings.EqualFold(info.Name(), skillFile):
+	case !info.IsDir() && strings.EqualFold(info.Name(), arms.SkillFile):
 		return []string{filepath.Dir(path)}, nil
 	case !info.IsDir():
-		return nil, fmt.Errorf("%s is not a skill: lint checks folders that have a %s, and has no rules for a plain prompt file. `abtest run` can still test an edit to it", path, skillFile)
+		return nil, fmt.Errorf("%s is not a skill: lint checks folders that have a %s, and has no rules for a plain prompt file. `abtest run` can still test an edit to it", path, arms.SkillFile)
 	}
 	dirs, err := arms.FindSkills(path)
 	if err == nil && len(dirs) == 0 {
-		err = fmt.Errorf("there is no %s in or below %s; name a skill folder, or a folder of skills", skillFile, path)
+		err = fmt.Errorf("there is no %s in or below %s; name a skill folder, or a folder of skills", arms.SkillFile, path)
 	}
 	return dirs, err
 }

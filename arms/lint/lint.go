@@ -13,12 +13,6 @@ import (
 	"abtest/internal/input"
 )
 
-const (
-	skillFile = "SKILL.md"
-	// maxTextBytes bounds the files that are parsed. No model would read a longer one.
-	maxTextBytes = 2 << 20
-)
-
 // A Severity says whether a finding fails the check.
 type Severity string
 
@@ -49,12 +43,12 @@ func (f Finding) String() string {
 // Check returns a skill's findings, by file and line. There are none for a plain prompt file, or for an empty snapshot.
 func Check(folderName, main string, files arms.Snapshot) []Finding {
 	file, exists := files[main]
-	if !exists || !strings.EqualFold(main, skillFile) {
+	if !exists || !strings.EqualFold(main, arms.SkillFile) {
 		return nil
 	}
 	c := checker{folder: folderName, main: main, files: files}
-	if main != skillFile {
-		c.add(fileName, 1, "", "hosts skip a skill whose file is named "+main, "rename it to "+skillFile)
+	if main != arms.SkillFile {
+		c.add(fileName, 1, "", "hosts skip a skill whose file is named "+main, "rename it to "+arms.SkillFile)
 	}
 	if text, ok := c.decode(file.Data); ok {
 		body := parseMarkdown(text, c.header(text))
@@ -98,8 +92,8 @@ func (c *checker) add(r rule, line int, subject, message, remedy string) {
 }
 
 func (c *checker) decode(data []byte) (text string, ok bool) {
-	if len(data) > maxTextBytes {
-		c.add(fileSize, 1, "", fmt.Sprintf("the file is over %d MB, more than a model can read", maxTextBytes>>20), "move most of it to references/")
+	if len(data) > arms.MaxTextBytes {
+		c.add(fileSize, 1, "", fmt.Sprintf("the file is over %d MB, more than a model can read", arms.MaxTextBytes>>20), "move most of it to references/")
 		return "", false
 	}
 	text, err := input.Text(data)

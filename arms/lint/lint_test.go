@@ -24,14 +24,14 @@ const (
 
 // skill builds a snapshot from a main file, and pairs of a name and a text.
 func skill(main string, others ...string) arms.Snapshot {
-	files := arms.Snapshot{skillFile: {Data: []byte(main)}}
+	files := arms.Snapshot{arms.SkillFile: {Data: []byte(main)}}
 	for pair := range slices.Chunk(others, 2) {
 		files[pair[0]] = arms.File{Data: []byte(pair[1])}
 	}
 	return files
 }
 
-func check(files arms.Snapshot) []Finding { return Check("dates", skillFile, files) }
+func check(files arms.Snapshot) []Finding { return Check("dates", arms.SkillFile, files) }
 
 // summary writes each finding as rule@line, with a ! if it makes the skill unloadable.
 func summary(findings []Finding) string {
@@ -50,7 +50,7 @@ func expect(t *testing.T, files arms.Snapshot, want string) {
 	t.Helper()
 	findings := check(files)
 	if got := summary(findings); got != want {
-		t.Errorf("%.200q\ngot  %s\nwant %s\n%v", files[skillFile].Data, got, want, findings)
+		t.Errorf("%.200q\ngot  %s\nwant %s\n%v", files[arms.SkillFile].Data, got, want, findings)
 	}
 	windows := arms.Snapshot{}
 	for name, file := range files {
@@ -78,7 +78,7 @@ func TestFrontmatter(t *testing.T) {
 		{valid + "name: other\n---\n", "duplicate-key@4!"},
 		{"\ufeff" + top, "bom@1!"},
 		{top + "caf\xe9\n", "encoding@5!"},
-		{top + strings.Repeat("x", maxTextBytes), "file-size@1!"},
+		{top + strings.Repeat("x", arms.MaxTextBytes), "file-size@1!"},
 
 		{named + "description: Use when: a date is seen\nversion: 1\n---\n", "unquoted-colon@3 unknown-key@4"},
 		{named + "description: Formats dates.\n  Use when: one is seen\n---\n", "unquoted-colon@4"},
@@ -120,7 +120,7 @@ func TestFrontmatter(t *testing.T) {
 
 func TestOnlySkillsAreChecked(t *testing.T) {
 	files := arms.Snapshot{"AGENTS.md": {Data: []byte("Be brief.")}, "skill.md": {Data: []byte(top)}}
-	for main, want := range map[string]string{"AGENTS.md": "", skillFile: "", "skill.md": "file-name@1! unused-file@1"} {
+	for main, want := range map[string]string{"AGENTS.md": "", arms.SkillFile: "", "skill.md": "file-name@1! unused-file@1"} {
 		if got := summary(Check("dates", main, files)); got != want {
 			t.Errorf("%s: got %q, want %q", main, got, want)
 		}

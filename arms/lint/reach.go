@@ -159,7 +159,7 @@ func (r referenceChecker) read(file string, main document) []mention {
 		return append(linked, r.mentions(main.text, false)...)
 	}
 	data := r.files[file].Data
-	if len(data) > maxTextBytes {
+	if len(data) > arms.MaxTextBytes {
 		return nil
 	}
 	text, _ := input.Text(data) // what is not text names nothing

@@ -116,6 +116,14 @@ func Resolve(path string) (string, error) {
 	return resolved, err
 }
 
+// NearestFolder returns a folder if it exists, or else the nearest one above it that does.
+func NearestFolder(dir string) string {
+	if _, err := os.Stat(dir); err == nil || filepath.Dir(dir) == dir {
+		return dir
+	}
+	return NearestFolder(filepath.Dir(dir))
+}
+
 // Ledger returns the path of the event log.
 func (p Project) Ledger() string { return filepath.Join(p.State, "ledger.jsonl") }
 

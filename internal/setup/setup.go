@@ -95,11 +95,7 @@ func newDraft(request Request) (d draft, err error) {
 	if d.dir, err = project.Resolve(filepath.Dir(request.Output)); err != nil {
 		return d, err
 	}
-	existing := d.dir
-	for _, err := os.Stat(existing); err != nil; _, err = os.Stat(existing) {
-		existing = filepath.Dir(existing)
-	}
-	p, err := project.At(existing, request.State)
+	p, err := project.At(project.NearestFolder(d.dir), request.State)
 	if err != nil {
 		return d, err
 	}

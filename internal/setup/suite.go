@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"abtest/arms"
 	"abtest/tasks"
 )
 
@@ -52,7 +53,7 @@ func taskFiles(t target) []string {
 		places = []string{t.path, filepath.Join(t.path, ".."), "."}
 	}
 	for i, place := range places {
-		if i > 0 && len(filesNamed(place, skillFile)) > 0 { // those are another skill's
+		if i > 0 && len(filesNamed(place, arms.SkillFile)) > 0 { // those are another skill's
 			continue
 		}
 		var found []string

@@ -13,12 +13,7 @@ import (
 	"abtest/internal/project"
 )
 
-const (
-	head         = "git:HEAD"
-	noSkill      = "none"
-	skillFile    = "SKILL.md"
-	skillsListed = 30
-)
+const skillsListed = 30
 
 // A target is the skill or prompt file under test, and the state of its edit.
 type target struct {
@@ -58,25 +53,25 @@ func findTarget(path string, p project.Project, output string) (t target, err er
 		return t, err
 	}
 	t.hasScripts = slices.ContainsFunc(arms.Names(now.Files, nil), func(name string) bool { return strings.HasPrefix(name, "scripts/") })
-	t.before, t.edited = noSkill, true
+	t.before, t.edited = arms.NoSkill, true
 	repo, inGit := git.Find(filepath.Join(p.Root, t.skill.Dir))
 	if !inGit {
 		t.whyNew = "The skill is not in git, so it is compared with no skill at all. To test an edit, set `before` to a copy of the old version."
 		return t, nil
 	}
 	if !hasCommit(repo) {
-		t.whyNew = "Nothing is committed yet, so the skill is compared with no skill at all. To test edits, commit it and set `before` to " + head + "."
+		t.whyNew = "Nothing is committed yet, so the skill is compared with no skill at all. To test edits, commit it and set `before` to " + arms.Head + "."
 		return t, nil
 	}
 	if repo.Ignores(filepath.Join(p.Root, t.skill.Key())) {
 		t.whyNew = "Git ignores the skill, so it is compared with no skill at all. To test an edit, set `before` to a copy of the old version."
 		return t, nil
 	}
-	old, err := load(head)
+	old, err := load(arms.Head)
 	if err != nil {
 		return t, err
 	}
-	if t.before = head; len(old.Files) == 0 {
+	if t.before = arms.Head; len(old.Files) == 0 {
 		t.whyNew = "The skill is not committed yet, so it is compared with no skill at all until it is."
 		return t, nil
 	}
@@ -98,8 +93,8 @@ func choosePath(given string) (string, error) {
 	info, err := os.Stat(given)
 	switch {
 	case err != nil:
-		return "", fmt.Errorf("there is no %s; name a folder with a %s, or a prompt file", given, skillFile)
-	case !info.IsDir() && strings.EqualFold(info.Name(), skillFile):
+		return "", fmt.Errorf("there is no %s; name a folder with a %s, or a prompt file", given, arms.SkillFile)
+	case !info.IsDir() && strings.EqualFold(info.Name(), arms.SkillFile):
 		return filepath.Dir(given), nil // its other files belong to it
 	case !info.IsDir():
 		return filepath.Clean(given), nil
@@ -131,7 +126,7 @@ func searchFromHere() (string, error) {
 
 func onlySkill(skills []string, dir string) (string, error) {
 	if len(skills) == 0 {
-		return "", errors.New("found no " + skillFile + "; name a skill folder or a prompt file, as in `abtest init AGENTS.md`")
+		return "", errors.New("found no " + arms.SkillFile + "; name a skill folder or a prompt file, as in `abtest init AGENTS.md`")
 	}
 	what := "skills"
 	if changed := changedSkills(skills, dir); len(changed) > 0 {

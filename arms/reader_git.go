@@ -1,0 +1,73 @@
+package arms
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"abtest/internal/git"
+	"abtest/internal/project"
+)
+
+// fromGit snapshots the skill as it was in a revision.
+func (r reader) fromGit(revision string) (Snapshot, error) {
+	repo, ok := git.Find(project.NearestFolder(r.dir))
+	if !ok {
+		return nil, errors.New("the skill is not in a git repository")
+	}
+	commit, err := repo.Commit(revision)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := filepath.Rel(string(repo), r.dir)
+	if err != nil {
+		return nil, err
+	}
+	dir = filepath.ToSlash(dir)
+	entries, err := repo.Tree(commit, dir)
+	if err != nil {
+		return nil, err
+	}
+	files, size := Snapshot{}, 0
+	for _, entry := range entries {
+		name := strings.TrimPrefix(entry.Path, dir+"/")
+		// Passed over, it would leave the skill looking new, and any edit beats no skill at all.
+		if entry.Symlink && (name == r.Main || entry.Path == dir) {
+			return nil, fmt.Errorf("%s is a link there, and links in git are not followed", entry.Path)
+		}
+		if entry.Symlink || r.leavesOut(r.dir, name) {
+			continue
+		}
+		data, err := repo.Read(commit, entry.Path)
+		if err != nil {
+			return nil, err
+		}
+		if size += len(data); size > maxBytes || len(files) == maxFiles {
+			return nil, tooLarge(r.dir)
+		}
+		files[name] = File{data, entry.Executable}
+	}
+	return files, nil
+}
+
+// checkNew refuses to take a skill for a new one where git lacks it for another reason. Any edit would beat no skill at all.
+func (r reader) checkNew() error {
+	repo, _ := git.Find(project.NearestFolder(r.dir))
+	main, err := filepath.Rel(string(repo), filepath.Join(r.dir, r.Main))
+	if err != nil {
+		return err
+	}
+	if repo.Ignores(main) {
+		return fmt.Errorf("git ignores %s, and so has no older version of it", r.Key())
+	}
+	changed, err := repo.Changed()
+	for _, name := range changed {
+		if _, gone := os.Lstat(filepath.Join(string(repo), name)); gone != nil && path.Base(name) == r.Main {
+			return fmt.Errorf("%s is not in it, and may have been moved from %s; if so, commit the move before the edit", r.Key(), name)
+		}
+	}
+	return err
+}
