@@ -1,6 +1,7 @@
 package arms
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -31,24 +32,34 @@ func (r reader) fromGit(revision string) (Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, size := Snapshot{}, 0
+	var kept []git.Entry
 	for _, entry := range entries {
 		name := strings.TrimPrefix(entry.Path, dir+"/")
 		// Passed over, it would leave the skill looking new, and any edit beats no skill at all.
 		if entry.Symlink && (name == r.Main || entry.Path == dir) {
 			return nil, fmt.Errorf("%s is a link there, and links in git are not followed", entry.Path)
 		}
-		if entry.Symlink || r.leavesOut(r.dir, name) {
-			continue
+		if !entry.Symlink && !r.leavesOut(r.dir, name) {
+			entry.Path = name
+			kept = append(kept, entry)
 		}
-		data, err := repo.Read(commit, entry.Path)
-		if err != nil {
-			return nil, err
-		}
-		if size += len(data); size > maxBytes || len(files) == maxFiles {
-			return nil, tooLarge(r.dir)
-		}
-		files[name] = File{data, entry.Executable}
+	}
+	return r.readEntries(repo, kept)
+}
+
+// readEntries takes entries whose paths start at the skill.
+func (r reader) readEntries(repo git.Repo, entries []git.Entry) (Snapshot, error) {
+	size, err := repo.Size(entries)
+	if err != nil || size > maxBytes || len(entries) > maxFiles {
+		return nil, cmp.Or(err, tooLarge(r.dir))
+	}
+	contents, err := repo.Read(entries)
+	if err != nil {
+		return nil, err
+	}
+	files := Snapshot{}
+	for i, entry := range entries {
+		files[entry.Path] = File{contents[i], entry.Executable}
 	}
 	return files, nil
 }

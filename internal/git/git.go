@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -35,6 +36,8 @@ type Entry struct {
 	Path       string
 	Executable bool
 	Symlink    bool
+
+	object string
 }
 
 // Tree lists the files of a commit at or below path.
@@ -44,15 +47,57 @@ func (r Repo) Tree(commit, path string) ([]Entry, error) {
 	for _, line := range split(out) {
 		header, name, _ := strings.Cut(line, "\t")
 		if fields := strings.Fields(header); fields[1] == "blob" {
-			entries = append(entries, Entry{Path: name, Executable: fields[0] == "100755", Symlink: fields[0] == "120000"})
+			entries = append(entries, Entry{Path: name, Executable: fields[0] == "100755", Symlink: fields[0] == "120000", object: fields[2]})
 		}
 	}
 	return entries, err
 }
 
-// Read returns a file's bytes in a commit.
-func (r Repo) Read(commit, path string) ([]byte, error) {
-	return r.run("cat-file", "blob", commit+":"+path)
+// Size returns the bytes that the files take together, without reading them.
+func (r Repo) Size(entries []Entry) (total int, err error) {
+	out, err := r.catFile("--batch-check=%(objectsize)", entries)
+	for line := range strings.Lines(string(out)) {
+		size, err := objectSize(line)
+		if err != nil {
+			return 0, err
+		}
+		total += size
+	}
+	return total, err
+}
+
+// Read returns the bytes of each file.
+func (r Repo) Read(entries []Entry) (contents [][]byte, err error) {
+	out, err := r.catFile("--batch=%(objectsize)", entries)
+	for len(out) > 0 {
+		line, rest, _ := bytes.Cut(out, []byte("\n"))
+		size, err := objectSize(string(line))
+		if err != nil {
+			return nil, err
+		}
+		contents, out = append(contents, rest[:size:size]), rest[size+len("\n"):]
+	}
+	return contents, err
+}
+
+func (r Repo) catFile(mode string, entries []Entry) ([]byte, error) {
+	var objects bytes.Buffer
+	for _, entry := range entries {
+		fmt.Fprintln(&objects, entry.object)
+	}
+	command := r.command("cat-file", mode)
+	command.Stdin = &objects
+	return output(command)
+}
+
+// objectSize reads a line of cat-file, which says "OBJECT missing" of one that the clone lacks.
+func objectSize(line string) (int, error) {
+	line = strings.TrimSpace(line)
+	size, err := strconv.Atoi(line)
+	if err != nil {
+		return 0, fmt.Errorf("git: %s", line)
+	}
+	return size, nil
 }
 
 // Ignored lists the untracked files and folders below path that git ignores. Folders end in a slash.

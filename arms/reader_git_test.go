@@ -1,0 +1,49 @@
+package arms
+
+import (
+	"maps"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"abtest/internal/project"
+)
+
+// committed makes a repository whose one commit has a skill with these files.
+func committed(t *testing.T, files map[string]string) (root string) {
+	t.Helper()
+	root, err := project.Resolve(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, text := range files {
+		save(t, root, name, text)
+	}
+	for _, args := range []string{"init -q", "add .", "-c user.name=t -c user.email=t@example.com -c commit.gpgsign=false commit -qm first"} {
+		if out, err := exec.Command("git", append([]string{"-C", root}, strings.Fields(args)...)...).CombinedOutput(); err != nil {
+			t.Fatalf("git %s: %s", args, out)
+		}
+	}
+	return root
+}
+
+func save(t *testing.T, root, name, text string) {
+	t.Helper()
+	if err := WriteFile(filepath.Join(root, "skill", name), File{Data: []byte(text)}); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func atHead(root string) (Snapshot, error) {
+	edit, err := Load(root, Request{Skill: Source{Name: "skill", Dir: root}, BeforeOnly: true})
+	return edit.Before.Files, err
+}
+
+func TestGitGivesEachFileItsOwnBytes(t *testing.T) {
+	want := map[string]string{"SKILL.md": "No line end", "a.txt": "", "b/c.bin": "3\n\x00\n\n", "d.txt": "No line end"}
+	got, err := atHead(committed(t, want))
+	if err != nil || !maps.EqualFunc(got, want, func(file File, text string) bool { return string(file.Data) == text }) {
+		t.Errorf("got %v (%v)", got, err)
+	}
+}
