@@ -1,12 +1,15 @@
 package arms
 
 import (
+	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"abtest/internal/git"
@@ -59,9 +62,28 @@ func (r reader) readEntries(repo git.Repo, entries []git.Entry) (Snapshot, error
 	}
 	files := Snapshot{}
 	for i, entry := range entries {
-		files[entry.Path] = File{contents[i], entry.Executable}
+		data, err := r.unpointed(entry.Path, contents[i])
+		if err != nil {
+			return nil, err
+		}
+		files[entry.Path] = File{data, entry.Executable}
 	}
 	return files, nil
+}
+
+var lfsPointer = regexp.MustCompile(`\Aversion https://git-lfs\.github\.com/spec/v1\noid sha256:([0-9a-f]{64})\nsize \d+\n\z`)
+
+// unpointed takes from disk a file of which Git LFS committed only a pointer. With the pointer, the old arm would lose for want of the file.
+func (r reader) unpointed(name string, committed []byte) ([]byte, error) {
+	pointer := lfsPointer.FindSubmatch(committed)
+	if pointer == nil {
+		return committed, nil
+	}
+	present, err := r.Read(r.root, name)
+	if data := present[name].Data; bytes.Equal(data, committed) || fmt.Sprintf("%x", sha256.Sum256(data)) == string(pointer[1]) {
+		return data, err
+	}
+	return nil, cmp.Or(err, fmt.Errorf("%s is kept in Git LFS, and the copy on disk is another version", r.Path(name)))
 }
 
 // checkNew refuses to take a skill for a new one where git lacks it for another reason. Any edit would beat no skill at all.

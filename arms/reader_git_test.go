@@ -1,6 +1,8 @@
 package arms
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"os/exec"
 	"path/filepath"
@@ -45,5 +47,22 @@ func TestGitGivesEachFileItsOwnBytes(t *testing.T) {
 	got, err := atHead(committed(t, want))
 	if err != nil || !maps.EqualFunc(got, want, func(file File, text string) bool { return string(file.Data) == text }) {
 		t.Errorf("got %v (%v)", got, err)
+	}
+}
+
+func TestAFileInLFSIsNeverReplacedByItsPointer(t *testing.T) {
+	const form = "The blank form"
+	pointer := fmt.Sprintf("version https://git-lfs.github.com/spec/v1\noid sha256:%x\nsize %d\n", sha256.Sum256([]byte(form)), len(form))
+	root := committed(t, map[string]string{"SKILL.md": "Fill in form.txt.", "form.txt": pointer})
+	// Where LFS is not installed, both arms have the pointer.
+	for _, onDisk := range []string{pointer, form} {
+		save(t, root, "form.txt", onDisk)
+		if files, err := atHead(root); err != nil || string(files["form.txt"].Data) != onDisk {
+			t.Errorf("got %q (%v), want %q", files["form.txt"].Data, err, onDisk)
+		}
+	}
+	save(t, root, "form.txt", "A new form")
+	if _, err := atHead(root); err == nil || !strings.Contains(err.Error(), "skill/form.txt is kept in Git LFS") {
+		t.Errorf("got %v", err)
 	}
 }
