@@ -66,3 +66,15 @@ func TestAFileInLFSIsNeverReplacedByItsPointer(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAHooksGitDirDoesNotMoveTheRoot(t *testing.T) {
+	root := committed(t, map[string]string{"SKILL.md": "Old"})
+	t.Setenv("GIT_DIR", filepath.Join(root, ".git"))
+	p, err := project.At(filepath.Join(root, "skill"), "")
+	if err != nil || p.Root != root {
+		t.Errorf("the root is %s (%v), want %s", p.Root, err, root)
+	}
+	if files, err := atHead(root); string(files["SKILL.md"].Data) != "Old" {
+		t.Errorf("got %v (%v)", files, err)
+	}
+}

@@ -109,7 +109,7 @@ func (r Repo) Ignored(path string) ([]string, error) {
 // Ignores reports whether git would ignore a path, which need not exist.
 func (r Repo) Ignores(path string) bool {
 	// This is the one command that takes no --literal-pathspecs.
-	return exec.Command("git", "-C", string(r), "check-ignore", "-q", "--", path).Run() == nil
+	return r.command("--no-literal-pathspecs", "check-ignore", "-q", "--", path).Run() == nil
 }
 
 // Changed lists the files that are new, or that differ from HEAD.
@@ -142,7 +142,7 @@ func (r Repo) Export(commit, folder string, paths ...string) error {
 		{"checkout-index", "--force", "-z", "--stdin"},
 	} {
 		command := r.command(append([]string{"--work-tree", folder}, args...)...)
-		command.Env = append(os.Environ(), "GIT_INDEX_FILE="+filepath.Join(index, "index"))
+		command.Env = append(command.Env, "GIT_INDEX_FILE="+filepath.Join(index, "index"))
 		command.Stdin = bytes.NewReader(listed)
 		if listed, err = output(command); err != nil {
 			return err
@@ -160,7 +160,12 @@ func (r Repo) run(args ...string) ([]byte, error) {
 }
 
 func (r Repo) command(args ...string) *exec.Cmd {
-	return exec.Command("git", append([]string{"-C", string(r), "--literal-pathspecs"}, args...)...)
+	command := exec.Command("git", append([]string{"-C", string(r), "--literal-pathspecs"}, args...)...)
+	// A hook in a linked work tree gets GIT_DIR alone, with which git takes any folder that it is run in for the root.
+	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return strings.HasPrefix(variable, "GIT_DIR=") && os.Getenv("GIT_WORK_TREE") == ""
+	})
+	return command
 }
 
 func output(command *exec.Cmd) ([]byte, error) {
