@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"abtest/internal/git"
 	"abtest/internal/project"
@@ -49,13 +50,17 @@ func (r reader) leavesOut(dir, name string) bool {
 
 // fromDisk snapshots the skill as it lies in dir, without the files that git ignores.
 func (r reader) fromDisk(dir string) (Snapshot, error) {
-	ignored, _ := git.Repo(dir).Ignored(".") // outside git, nothing is ignored
+	// Git is not asked about a lone main file, which spares a library hundreds of processes.
+	ignored := sync.OnceValue(func() []string {
+		names, _ := git.Repo(dir).Ignored(".") // outside git, nothing is ignored
+		return names
+	})
 	files, size := Snapshot{}, int64(0)
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err
 		}
-		skip := r.leavesOut(dir, name) || name != r.Main && (slices.Contains(ignored, name) || slices.Contains(ignored, name+"/"))
+		skip := r.leavesOut(dir, name) || name != r.Main && (slices.Contains(ignored(), name) || slices.Contains(ignored(), name+"/"))
 		if entry.IsDir() && skip {
 			return fs.SkipDir
 		}
