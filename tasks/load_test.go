@@ -162,6 +162,7 @@ func TestLoadRejects(t *testing.T) {
 		check("file: ../a.txt"):                                                                   ":3: file: ../a.txt is not inside",
 		check("not_file: /a.txt"):                                                                 "is not inside",
 		check(`file: C:\a.txt`):                                                                   "is not inside",
+		check("not_file: '*.{bak,tmp'"):                                                           "not a valid glob",
 		check("file: 'a['"):                                                                       "not a valid glob",
 		check("file:"):                                                                            "file is empty",
 		check("{file: a, judge: b}"):                                                              "both file and judge",

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"abtest/internal/input"
@@ -90,8 +91,8 @@ func workspaceGlob(kind Kind, value *input.Node) string {
 	if glob == "." || !fs.ValidPath(glob) || strings.HasPrefix(glob, "~/") || strings.Index(glob, ":/") == 1 {
 		value.Fail("%s: %s is not inside the agent's workspace; write a path from its top, such as out/report.md", kind, value.Text())
 	}
-	if _, err := path.Match(glob, ""); err != nil {
-		value.Fail("%s: %s is not a valid glob; close each [ with ]", kind, glob)
+	if !doublestar.ValidatePattern(glob) {
+		value.Fail("%s: %s is not a valid glob; close each [ with ] and each { with }", kind, glob)
 	}
 	return glob
 }
