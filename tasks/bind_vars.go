@@ -9,15 +9,13 @@ import (
 	"strings"
 )
 
-const nameThePrompt = "in a table, set columns: {prompt: NAME} in the candidate file, or pass --column prompt=NAME"
-
 // settleVars leaves each task the vars that the file under test uses, and its prompt unless that file sends it.
 func settleVars(suite []Task, prompts []string) (settled []Task, notes []string, err error) {
 	var versions []template
 	var unfilled []string
 	for _, text := range prompts {
 		version := parseTemplate(text)
-		names, err := version.fit(suite, "the file under test")
+		names, err := version.fit(suite)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -78,7 +76,7 @@ func (t Task) settle(versions []template) (Task, error) {
 	case t.Prompt != "":
 	case asking == 0:
 		return t, fmt.Errorf("has no prompt, and no prompt file under test has a {{placeholder}} for its vars (%s); "+
-			"add prompt: to the task or, %s", someOf(slices.Sorted(maps.Keys(offered))), nameThePrompt)
+			"add prompt: to the task or, in a table, name its column with %s", someOf(slices.Sorted(maps.Keys(offered))), howToName("prompt"))
 	// An arm that is never shown the question would lose, whatever the edit is worth.
 	case asking < len(versions), sending > 0 && sending < len(versions) && t.pending.template == "":
 		return t, errors.New("would reach the model through the {{placeholders}} of only some versions of the file under test; " +

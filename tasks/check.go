@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"abtest/internal/input"
-
 	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"abtest/internal/input"
 )
 
 // NeedsJudge reports whether a model has to grade any of the task's checks.

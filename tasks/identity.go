@@ -1,7 +1,6 @@
 package tasks
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -57,48 +56,4 @@ func (t *Task) pin(key string) {
 	if t.PinnedKey = ""; t.PromptKey() != key {
 		t.PinnedKey = key
 	}
-}
-
-// Message is what a chat model is sent: the prompt verbatim, then each file's name and text.
-// A task without a prompt lists its vars instead, for the judge, who must not see the file that they fill.
-func (t Task) Message() string {
-	if t.Prompt != "" {
-		return t.WithFiles(t.Prompt)
-	}
-	var lines []string
-	for _, name := range slices.Sorted(maps.Keys(t.Vars)) {
-		lines = append(lines, name+": "+t.Vars[name])
-	}
-	return t.WithFiles(strings.Join(lines, "\n"))
-}
-
-// WithFiles returns the text, then the name and text of each of the task's files.
-func (t Task) WithFiles(text string) string {
-	var message strings.Builder
-	message.WriteString(text)
-	for _, file := range t.Files {
-		message.WriteString("\n\nFile: " + file.Name)
-		if len(file.Data) > 0 {
-			fmt.Fprintf(&message, " (%d bytes, not text)", len(file.Data))
-			continue
-		}
-		fence := fenceFor(file.Text)
-		message.WriteString("\n" + fence + "\n")
-		message.WriteString(strings.TrimSuffix(file.Text, "\n") + "\n" + fence)
-	}
-	return message.String()
-}
-
-// fenceFor returns a Markdown code fence that nothing in the text can close.
-func fenceFor(text string) string {
-	longest, run := 2, 0
-	for _, char := range text {
-		if char == '`' {
-			run++
-		} else {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	return strings.Repeat("`", longest+1)
 }

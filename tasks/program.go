@@ -12,7 +12,6 @@ import (
 	"strings"
 	"unicode"
 
-	"abtest/arms"
 	"abtest/internal/digest"
 	"abtest/internal/input"
 )
@@ -112,38 +111,6 @@ func localFiles(dir string, command []string) (names []string) {
 	}
 	return names
 }
-
-// InWorkspace returns the command for an agent's workspace. Paths to the project's files start at dir, which is
-// Program.Dir made absolute, so that the agent's own cannot stand in for them. Paths to the task's inputs stay as they are.
-func (p Program) InWorkspace(dir string, inputs arms.Snapshot) []string {
-	inProject := func(name string) bool {
-		_, isInput := inputs[filepath.ToSlash(filepath.Clean(name))]
-		return !isInput && slices.Contains(p.Local, name)
-	}
-	command := slices.Clone(p.Command)
-	for i, word := range command {
-		if option, name := splitOption(word); inProject(name) {
-			command[i] = option + filepath.Join(dir, name)
-		}
-	}
-	if !hasShellLine(p.Command) {
-		return command
-	}
-	command[2] = shellWord.ReplaceAllStringFunc(p.Command[2], func(word string) string {
-		bare := strings.Trim(word, `'"`)
-		option, name := splitOption(bare)
-		switch {
-		case strings.HasPrefix(word, ">") || !inProject(name):
-			return word
-		case bare == word: // an assignment is one only while its name is unquoted
-			return option + shellQuoted(filepath.Join(dir, name))
-		}
-		return shellQuoted(option + filepath.Join(dir, name))
-	})
-	return command
-}
-
-func shellQuoted(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // shellWords leaves out the files that the line writes, whose content changes with every answer.
 func shellWords(line string) []string {

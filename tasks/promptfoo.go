@@ -41,15 +41,19 @@ type promptfooDefaults struct {
 	unheeded []string
 }
 
+func isPromptfooConfig(document *input.Node) bool {
+	return hasAny(document, "tests", "defaulttest", "scenarios")
+}
+
 func isPromptfoo(document *input.Node) bool {
-	return hasAny(document, "tests", "defaulttest", "scenarios") || slices.ContainsFunc(document.List(), func(test *input.Node) bool {
+	return isPromptfooConfig(document) || slices.ContainsFunc(document.List(), func(test *input.Node) bool {
 		return hasAny(test, "assert") && !hasAny(test, "prompt", "checks")
 	})
 }
 
 func (l *loader) promptfooTasks(document *input.Node) []Task {
 	tests, defaults := document, promptfooDefaults{}
-	if hasAny(document, "tests", "defaulttest", "scenarios") {
+	if isPromptfooConfig(document) {
 		tests, defaults = document.Fields().Get("tests"), l.readConfig(document)
 	}
 	var suite []Task

@@ -43,9 +43,9 @@ func parseSentence(sentence string) (Check, bool) {
 	if anySentence.MatchString(sentence) {
 		choices := operand.FindAllString(sentence, -1)
 		for i, choice := range choices {
-			choices[i] = regexp.QuoteMeta(unquote(choice))
+			choices[i] = unquote(choice)
 		}
-		return Check{Kind: Regex, Value: strings.Join(choices, "|"), IgnoreCase: true}, true
+		return Check{Kind: Regex, Value: anyOf(choices), IgnoreCase: true}, true
 	}
 	if match := regexSentence.FindStringSubmatch(sentence); match != nil {
 		return Check{Kind: Regex, Value: match[1]}, true

@@ -9,6 +9,12 @@ import (
 	"abtest/internal/digest"
 )
 
+// Merge joins the suites of several files, under the rules that hold within one.
+func Merge(suites ...[]Task) ([]Task, error) {
+	all := slices.Concat(suites...)
+	return all, cmp.Or(checkIDs(all), checkSides(all))
+}
+
 func checkIDs(suite []Task) error {
 	origins := map[string]string{}
 	for _, task := range suite {

@@ -113,12 +113,12 @@ func (t template) refuseLogic(vars map[string]string) error {
 }
 
 // fit checks that the template can be filled from every task alike, and returns the placeholders that none fills.
-func (t template) fit(suite []Task, called string) (unfilled []string, err error) {
+func (t template) fit(suite []Task) (unfilled []string, err error) {
 	fills, lacks := map[string]string{}, map[string]string{}
 	for _, task := range suite {
 		vars := task.offeredVars()
 		if err := t.refuseLogic(vars); err != nil {
-			return nil, fmt.Errorf("%s: in %s, %w", task.Origin, called, err)
+			return nil, fmt.Errorf("%s: in the file under test, %w", task.Origin, err)
 		}
 		for _, written := range t.names {
 			if _, found := varFor(vars, written); found {
@@ -127,8 +127,8 @@ func (t template) fit(suite []Task, called string) (unfilled []string, err error
 				lacks[written] = task.Origin
 			}
 			if fills[written] != "" && lacks[written] != "" {
-				return nil, fmt.Errorf("%s: the task has no value for {{%s}} in %s, which the task at %s fills; add it to vars, as \"\" if it is empty",
-					lacks[written], written, called, fills[written])
+				return nil, fmt.Errorf("%s: the task has no value for {{%s}} in the file under test, which the task at %s fills; add it to vars, as \"\" if it is empty",
+					lacks[written], written, fills[written])
 			}
 		}
 	}
