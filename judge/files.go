@@ -18,9 +18,7 @@ import (
 	"abtest/tasks"
 )
 
-const (
-	maxCheckedBytes = 64 << 20
-)
+const maxCheckedBytes = 64 << 20
 
 var errNotKept = errors.New("the workspace is gone, and the saved trial lacks some of its files (links, installed packages, or too much to keep). " +
 	"Set another `seed` for fresh trials")

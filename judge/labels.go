@@ -15,6 +15,14 @@ type Label struct {
 	Judge                                *bool
 }
 
+// DefaultCriterion is what the judge is asked of an answer whose label does not say.
+func (l Label) DefaultCriterion() string {
+	if l.Reference != "" {
+		return "Answers the task correctly, going by the reference"
+	}
+	return "Answers the task correctly"
+}
+
 const maxLabels = 1_000_000
 
 const (

@@ -35,11 +35,3 @@ func Probes(labels []Label) (probes []Probe) {
 	}
 	return probes
 }
-
-// DefaultCriterion is what the judge is asked of an answer whose label does not say.
-func (l Label) DefaultCriterion() string {
-	if l.Reference != "" {
-		return "Answers the task correctly, going by the reference"
-	}
-	return "Answers the task correctly"
-}

@@ -35,8 +35,8 @@ func (e *ScriptError) Error() string {
 	return fmt.Sprintf("the script `%s` broke: %s. It must exit with 0 (pass) or 1 (fail)", strings.Join(e.Command, " "), e.Status)
 }
 
-// A stand is where the scripts of one answer run: each in its own folder of the project, or all in an agent's workspace.
-type stand struct {
+// A scriptRunner runs the scripts of one answer: each in its own folder of the project, or all in an agent's workspace.
+type scriptRunner struct {
 	root    string
 	answer  Answer
 	task    tasks.Task
@@ -45,7 +45,7 @@ type stand struct {
 
 // runScripts fills in the outcomes of the task's scripts, until a required check has failed.
 func (g Grader) runScripts(ctx context.Context, task tasks.Task, answer Answer, outcomes []Outcome) (err error) {
-	s := stand{root: g.Root, answer: answer, task: task, timeout: scriptTimeout}
+	s := scriptRunner{root: g.Root, answer: answer, task: task, timeout: scriptTimeout}
 	for i, check := range task.Checks {
 		if check.Kind != tasks.Script || requiredFailed(task.Checks, outcomes) {
 			continue
@@ -68,7 +68,7 @@ func (g Grader) runScripts(ctx context.Context, task tasks.Task, answer Answer, 
 	return nil
 }
 
-func (s stand) run(ctx context.Context, program tasks.Program) (Outcome, error) {
+func (s scriptRunner) run(ctx context.Context, program tasks.Program) (Outcome, error) {
 	home := filepath.Join(s.root, filepath.FromSlash(program.Dir))
 	command, dir := program.Command, home
 	if s.answer.ByAgent {

@@ -70,7 +70,7 @@ func script(t *testing.T, role string) *tasks.Program {
 }
 
 func runAlone(ctx context.Context, root string, program tasks.Program, text string, timeout time.Duration) (Outcome, error) {
-	return stand{root: root, answer: Answer{Text: text}, timeout: timeout}.run(ctx, program)
+	return scriptRunner{root: root, answer: Answer{Text: text}, timeout: timeout}.run(ctx, program)
 }
 
 func TestScriptVerdicts(t *testing.T) {

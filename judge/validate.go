@@ -37,12 +37,8 @@ func (g Grader) Validate(all []tasks.Task) (warnings []string, err error) {
 		}
 	}
 	warn := func(ids []string, format string) {
-		named := strings.Join(ids[:min(len(ids), maxNamedTasks)], ", ")
-		if len(ids) > maxNamedTasks {
-			named += fmt.Sprintf(" and %d more", len(ids)-maxNamedTasks)
-		}
 		if len(ids) > 0 {
-			warnings = append(warnings, fmt.Sprintf(format, map[bool]string{false: "task ", true: "tasks "}[len(ids) > 1]+named))
+			warnings = append(warnings, fmt.Sprintf(format, nameTasks(ids)))
 		}
 	}
 	idle, wanted := "an empty answer", "what a good answer contains"
@@ -55,6 +51,16 @@ func (g Grader) Validate(all []tasks.Task) (warnings []string, err error) {
 	warn(unasked, "a script check of %s runs a file that is not in the project, and that the prompt does not ask for. "+
 		"Check the path, unless the agent is meant to write that file")
 	return warnings, nil
+}
+
+func nameTasks(ids []string) string {
+	switch {
+	case len(ids) == 1:
+		return "task " + ids[0]
+	case len(ids) > maxNamedTasks:
+		return fmt.Sprintf("tasks %s and %d more", strings.Join(ids[:maxNamedTasks], ", "), len(ids)-maxNamedTasks)
+	}
+	return "tasks " + strings.Join(ids, ", ")
 }
 
 // awaitsUnasked catches a misspelt script, which would fail every trial.
@@ -115,30 +121,4 @@ func idlePasses(task tasks.Task, text string) (bool, error) {
 		onlyTrigger = onlyTrigger && check.Kind == tasks.SkillUsed
 	}
 	return !onlyTrigger, nil
-}
-
-// CheckIndependence refuses a judge that could favour its own style of answer.
-// With sameFamily it may share a family with a subject, but it is never a subject itself.
-func CheckIndependence(judge models.Model, subjects []models.Model, sameFamily bool) error {
-	for _, subject := range subjects {
-		if judge.SameModel(subject) && (judge.ID == "" || subject.ID == "") {
-			return fmt.Errorf("the judge %s and the tested %s may be one model, which would grade its own answers. "+
-				"Say which `model` each of them runs, or choose another judge", judge.Name, subject.Name)
-		}
-		if judge.SameModel(subject) {
-			return fmt.Errorf("the judge %s is also under test, as %s, and would grade its own answers. "+
-				"Choose another judge", judge.Name, subject.Name)
-		}
-	}
-	if sameFamily {
-		return nil
-	}
-	for _, subject := range subjects {
-		if strings.EqualFold(judge.Family, subject.Family) {
-			return fmt.Errorf("the judge %s and the tested model %s are both from the %s family, "+
-				"and models favour answers like their own. Choose a judge from another family, "+
-				"or set `same_family: true` on the judge (or pass --same-family)", judge.Name, subject.Name, judge.Family)
-		}
-	}
-	return nil
 }
