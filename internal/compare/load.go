@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"abtest/internal/input"
+	"abtest/internal/project"
 )
 
 // A loader reads sources of every kind into one dataset.
@@ -58,7 +59,7 @@ func refuseOverlap(paths []string) error {
 		outer, _ := filepath.Abs(folder)
 		for _, path := range paths {
 			inner, _ := filepath.Abs(path)
-			if strings.HasPrefix(inner, outer+string(filepath.Separator)) {
+			if inner != outer && project.Within(outer, inner) {
 				return fmt.Errorf("%s lies in %s, and may hold the same trials; give one of them", path, folder)
 			}
 		}

@@ -140,9 +140,7 @@ func lowerBound(differences []float64, bar float64) float64 {
 	}
 	var sample stats.Differences
 	for d, count := range counts {
-		for range count {
-			sample.Add(d)
-		}
+		sample.AddMany(d, count)
 	}
 	return sample.Lo(bar)
 }

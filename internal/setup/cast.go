@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"abtest/arms"
 	"abtest/harness"
@@ -78,10 +77,9 @@ func (c Casting) Choose() (cast Cast, err error) {
 			cast.limits = append(cast.limits, field{key, flow(file.Get(key))})
 		}
 	}
-	d.offers = slices.DeleteFunc(slices.Clone(known), func(o models.Offer) bool { return !o.Available() })
-	n := needs{judge: d.suite.needsJudge(), whyAgents: d.whyAgents(), agentsFirst: d.target.livesInAgents()}
-	fits := func(o models.Offer) bool { return o.Cheap.IsAgent() || n.whyAgents == "" }
-	if len(d.panel.subjects) == 0 && !slices.ContainsFunc(d.offers, fits) {
+	d.offers = available(known)
+	n := d.needs()
+	if len(d.panel.subjects) == 0 && !slices.ContainsFunc(d.offers, n.allows) {
 		return cast, nil
 	}
 	if d.panel, err = d.panel.completed(d.offers, n); errors.Is(err, errNoJudge) {
@@ -162,19 +160,6 @@ func (c Casting) portable(node *input.Node, file input.Fields, dir string) (entr
 	return e, err
 }
 
-// withWords returns the entry with a key set to a list, or without the key if the list is empty.
-func (e entry) withWords(key string, words []string) entry {
-	e.fields = slices.DeleteFunc(slices.Clone(e.fields), func(f field) bool { return strings.EqualFold(f.key, key) })
-	var items []string
-	for _, word := range words {
-		items = append(items, Scalar(word))
-	}
-	if len(items) > 0 {
-		e.fields = append(e.fields, field{key, "[" + strings.Join(items, ", ") + "]"})
-	}
-	return e
-}
-
 // Text writes the cast as keys of a candidate file, with a place to fill in for each model that is missing.
 func (c Cast) Text() string {
 	var p page
@@ -216,13 +201,6 @@ func (c Cast) Judge() *models.Model { return c.draft.panel.judge.model() }
 
 // Author returns the author, or nil.
 func (c Cast) Author() *models.Model { return c.author.model() }
-
-func (e *entry) model() *models.Model {
-	if e == nil {
-		return nil
-	}
-	return &e.Model
-}
 
 // Panel returns the models, to run without a file. Unlike Text, which a person reads first, it grants no agent a shell.
 func (c Cast) Panel() (harness.Panel, error) {

@@ -49,10 +49,30 @@ func parseEntry(flag, text string) (e entry, err error) {
 
 // allowing returns the entry with a key set to true, unless the user has set it either way.
 func (e entry) allowing(key string) entry {
-	if !slices.ContainsFunc(e.fields, func(f field) bool { return strings.EqualFold(strings.ReplaceAll(f.key, "-", "_"), key) }) {
+	if !slices.ContainsFunc(e.fields, func(f field) bool { return input.FieldName(f.key) == key }) {
 		e.fields = append(slices.Clone(e.fields), field{key, "true"})
 	}
 	return e
+}
+
+// withWords returns the entry with a key set to a list, or without the key if the list is empty.
+func (e entry) withWords(key string, words []string) entry {
+	e.fields = slices.DeleteFunc(slices.Clone(e.fields), func(f field) bool { return strings.EqualFold(f.key, key) })
+	var items []string
+	for _, word := range words {
+		items = append(items, Scalar(word))
+	}
+	if len(items) > 0 {
+		e.fields = append(e.fields, field{key, "[" + strings.Join(items, ", ") + "]"})
+	}
+	return e
+}
+
+func (e *entry) model() *models.Model {
+	if e == nil {
+		return nil
+	}
+	return &e.Model
 }
 
 func (e entry) String() string {

@@ -13,9 +13,15 @@ import (
 // needs are what the skill and its tasks ask of the models.
 type needs struct {
 	judge bool
-	// whyAgents is empty if chat models will do.
+	// whyAgents says why chat models will not do, or is empty if they will.
 	whyAgents   string
 	agentsFirst bool
+}
+
+func (n needs) allows(offer models.Offer) bool { return offer.Cheap.IsAgent() || n.whyAgents == "" }
+
+func available(known []models.Offer) []models.Offer {
+	return slices.DeleteFunc(slices.Clone(known), func(o models.Offer) bool { return !o.Available() })
 }
 
 // A panel is the models for the file.
@@ -69,7 +75,7 @@ func (p panel) completed(offers []models.Offer, n needs) (_ panel, err error) {
 func (p panel) chooseSubjects(offers []models.Offer, n needs) ([]entry, error) {
 	var fit []models.Model
 	for _, offer := range ranked(offers, n) {
-		if offer.Cheap.IsAgent() || n.whyAgents == "" {
+		if n.allows(offer) {
 			fit = append(fit, p.apartFromJudge(offer))
 		}
 	}

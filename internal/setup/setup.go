@@ -112,11 +112,11 @@ func newDraft(request Request) (d draft, err error) {
 	if err != nil {
 		return d, err
 	}
-	d.offers = slices.DeleteFunc(slices.Clone(known), func(o models.Offer) bool { return !o.Available() })
+	d.offers = available(known)
 	if len(d.offers) == 0 && len(request.Models) == 0 {
 		return d, nothingToRun(known)
 	}
-	d.panel, err = choosePanel(request, d.offers, needs{d.suite.needsJudge(), d.whyAgents(), d.target.livesInAgents()})
+	d.panel, err = choosePanel(request, d.offers, d.needs())
 	return d, err
 }
 
@@ -130,15 +130,15 @@ func nothingToRun(known []models.Offer) error {
   name another agent:  --model '{agent: command, command: [PROGRAM], family: MAKER}'`)
 }
 
-// whyAgents says why chat models will not do, or is empty if they will.
-func (d draft) whyAgents() string {
+func (d draft) needs() needs {
+	n := needs{judge: d.suite.needsJudge(), agentsFirst: d.target.livesInAgents()}
 	switch {
 	case d.suite.needsAgent():
-		return "the tasks in " + d.suite.path + " can be run only by an agent"
+		n.whyAgents = "the tasks in " + d.suite.path + " can be run only by an agent"
 	case d.target.onlyFrontmatter:
-		return "the edit changes only the frontmatter, which only an agent reads"
+		n.whyAgents = "the edit changes only the frontmatter, which only an agent reads"
 	}
-	return ""
+	return n
 }
 
 func (d draft) result(request Request) *Result {
