@@ -3,17 +3,14 @@ package arms
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"abtest/internal/digest"
 )
 
-var frontmatter = regexp.MustCompile(`(?s)\A---[ \t]*\n.*?\n---[ \t]*(\n|\z)`)
-
 // Native reports whether it is a SKILL.md, which an agent loads when it sees fit, rather than a prompt file.
-func (s Skill) Native() bool { return strings.EqualFold(s.Main, skillFile) }
+func (s Skill) Native() bool { return strings.EqualFold(s.Main, SkillFile) }
 
 // Others returns the files of a version beside its main one.
 func (s Skill) Others(v Version) Snapshot {
@@ -39,7 +36,7 @@ func (s Snapshot) suffix() string {
 func (s Skill) instructions(v Version) string {
 	text := v.Text
 	if s.Native() {
-		text = frontmatter.ReplaceAllString(text, "")
+		text = v.Body()
 	}
 	readable := s.Others(v)
 	for name, file := range readable {

@@ -6,23 +6,24 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"abtest/internal/frontmatter"
 )
 
 var (
 	// marker matches <!-- protected -->, <!-- /protected -->, and spellings such as protected:start and END PROTECTED.
 	marker        = regexp.MustCompile(`(?i)<!--\s*(?:/\s*|(?:start|begin|end)[ :_-]+)?protect(?:ed)?(?:[ :_-]+(?:start|begin|end))?\s*-->`)
 	closingMarker = regexp.MustCompile(`(?i)/|end`)
-	placeholder   = regexp.MustCompile(`\{\{[ \t]*([\pL_][\pL\pN_ -]*?)[ \t]*\}\}`)
 )
+
+// Placeholder matches a {{name}} in a prompt file. Group 1 is the name, which may have spaces and hyphens, as a column's heading may.
+var Placeholder = regexp.MustCompile(`\{\{[ \t]*([\pL_][\pL\pN_]*(?:[ -][\pL\pN_]+)*)[ \t]*\}\}`)
 
 // Protected returns the text of each protected region. It fails, naming the line, if the markers do not pair up.
 func (s Skill) Protected(v Version) ([]string, error) {
 	regions, err := s.protected(v.Text)
 	return textsOf(v.Text, regions), err
 }
-
-// Body returns the main file below any frontmatter.
-func (v Version) Body() string { return v.Text[len(frontmatter.FindString(v.Text)):] }
 
 func (s Skill) protected(text string) (regions []span, err error) {
 	fail := func(offset int, message string) error {
@@ -67,12 +68,13 @@ func (s Skill) guard(text string, change splice) error {
 		}
 	}
 	after := change.appliedTo(text)
-	header := frontmatter.FindString(text)
+	header, _ := frontmatter.Split(text)
+	headerAfter, _ := frontmatter.Split(after)
 	regionsAfter, unpaired := s.protected(after)
 	switch {
 	case slices.Equal(strings.Fields(text), strings.Fields(after)):
 		return errors.New("the edit changes no word")
-	case change.start < len(header) || strings.TrimSpace(header) != strings.TrimSpace(frontmatter.FindString(after)):
+	case change.start < len(header) || strings.TrimSpace(header) != strings.TrimSpace(headerAfter):
 		return errors.New("the edit touches the frontmatter, which must stay as it is")
 	case unpaired != nil || !slices.Equal(textsOf(text, regions), textsOf(after, regionsAfter)):
 		return errors.New("the edit adds a marker of a protected region, which only a person may do")
@@ -97,10 +99,10 @@ func samePlaceholders(before, after string) error {
 
 func placeholderOnlyIn(text, other string) string {
 	shared := map[string]bool{}
-	for _, match := range placeholder.FindAllStringSubmatch(other, -1) {
+	for _, match := range Placeholder.FindAllStringSubmatch(other, -1) {
 		shared[match[1]] = true
 	}
-	for _, match := range placeholder.FindAllStringSubmatch(text, -1) {
+	for _, match := range Placeholder.FindAllStringSubmatch(text, -1) {
 		if !shared[match[1]] {
 			return match[1]
 		}

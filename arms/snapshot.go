@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,6 +13,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"abtest/internal/digest"
+	"abtest/internal/frontmatter"
 	"abtest/internal/input"
 )
 
@@ -36,8 +38,8 @@ type Version struct {
 // NewVersion decodes the main file of a snapshot.
 func NewVersion(name string, files Snapshot, main string) (Version, error) {
 	data := files[main].Data
-	if len(data) > maxTextBytes {
-		return Version{}, fmt.Errorf("%s: %s is over %d MB, more than a model can read; shorten it", name, main, maxTextBytes>>20)
+	if len(data) > MaxTextBytes {
+		return Version{}, fmt.Errorf("%s: %s is over %d MB, more than a model can read; shorten it", name, main, MaxTextBytes>>20)
 	}
 	text, err := input.Text(data)
 	if err != nil {
@@ -55,10 +57,19 @@ func (v Version) Digest() string {
 	return digest.Of(contents)
 }
 
+// Body returns the main file below any frontmatter.
+func (v Version) Body() string {
+	_, body := frontmatter.Split(v.Text)
+	return body
+}
+
+// unkeyed is what TextKey leaves out. It is part of the storage format, and unlike frontmatter.Split it knows no empty frontmatter.
+var unkeyed = regexp.MustCompile(`(?s)\A---[ \t]*\n.*?\n---[ \t]*(\n|\z)`)
+
 // TextKey identifies the wording below any frontmatter, however it is spaced or saved. It is empty where there is no skill.
 // Attempts are counted by it, so that touching a file resets no count.
 func (v Version) TextKey() string {
-	words := strings.Fields(frontmatter.ReplaceAllString(v.Text, ""))
+	words := strings.Fields(unkeyed.ReplaceAllString(v.Text, ""))
 	if len(words) == 0 {
 		return ""
 	}
@@ -97,6 +108,14 @@ func (s Snapshot) Only(names ...string) Snapshot {
 		}
 	}
 	return kept
+}
+
+// with returns a copy in which a file has other bytes.
+func (s Snapshot) with(name string, data []byte) Snapshot {
+	files := Snapshot{}
+	maps.Copy(files, s)
+	files[name] = File{data, s[name].Executable}
+	return files
 }
 
 // Changed returns the paths that were added, removed or edited, in order.

@@ -7,14 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"abtest/arms"
 	"abtest/internal/input"
 )
 
 const varName = `[\pL_][\pL\pN_]*`
 
 var (
-	// A placeholder's name may have spaces and hyphens, as a column's heading may.
-	placeholder = regexp.MustCompile(`\{\{[ \t]*(` + varName + `(?:[ -][\pL\pN_]+)*)[ \t]*\}\}`)
 	// templateLogic matches a tag, or an expression that does more than name a value. It leaves JSON and JSX alone.
 	templateLogic = regexp.MustCompile(`\{%[^%]*%\}|\{\{(?:[-#]|\s*` + varName + `\s*(?:[|.\[(~+*=]|-\}|\s(?:if|or|and|-)\s))[^{}]*\}?\}`)
 	identifier    = regexp.MustCompile(varName)
@@ -25,7 +24,7 @@ func (t Task) Fill(text string) string {
 	if len(t.Vars) == 0 {
 		return text
 	}
-	return placeholder.ReplaceAllStringFunc(text, func(written string) string {
+	return arms.Placeholder.ReplaceAllStringFunc(text, func(written string) string {
 		if name, found := varFor(t.Vars, strings.Trim(written, "{} \t")); found {
 			return t.Vars[name]
 		}
@@ -78,7 +77,7 @@ type template struct {
 
 func parseTemplate(text string) template {
 	t := template{text: text, logic: map[string]string{}}
-	for _, match := range placeholder.FindAllStringSubmatch(text, -1) {
+	for _, match := range arms.Placeholder.FindAllStringSubmatch(text, -1) {
 		t.names = append(t.names, match[1])
 	}
 	slices.Sort(t.names)
@@ -114,12 +113,12 @@ func (t template) refuseLogic(vars map[string]string) error {
 }
 
 // fit checks that the template can be filled from every task alike, and returns the placeholders that none fills.
-func (t template) fit(suite []Task, called string) (unfilled []string, err error) {
+func (t template) fit(suite []Task) (unfilled []string, err error) {
 	fills, lacks := map[string]string{}, map[string]string{}
 	for _, task := range suite {
 		vars := task.offeredVars()
 		if err := t.refuseLogic(vars); err != nil {
-			return nil, fmt.Errorf("%s: in %s, %w", task.Origin, called, err)
+			return nil, fmt.Errorf("%s: in the file under test, %w", task.Origin, err)
 		}
 		for _, written := range t.names {
 			if _, found := varFor(vars, written); found {
@@ -128,8 +127,8 @@ func (t template) fit(suite []Task, called string) (unfilled []string, err error
 				lacks[written] = task.Origin
 			}
 			if fills[written] != "" && lacks[written] != "" {
-				return nil, fmt.Errorf("%s: the task has no value for {{%s}} in %s, which the task at %s fills; add it to vars, as \"\" if it is empty",
-					lacks[written], written, called, fills[written])
+				return nil, fmt.Errorf("%s: the task has no value for {{%s}} in the file under test, which the task at %s fills; add it to vars, as \"\" if it is empty",
+					lacks[written], written, fills[written])
 			}
 		}
 	}

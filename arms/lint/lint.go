@@ -4,20 +4,13 @@ package lint
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"abtest/arms"
 	"abtest/internal/input"
-)
-
-const (
-	skillFile = "SKILL.md"
-	// maxTextBytes bounds the files that are parsed. No model would read a longer one.
-	maxTextBytes = 2 << 20
 )
 
 // A Severity says whether a finding fails the check.
@@ -50,17 +43,15 @@ func (f Finding) String() string {
 // Check returns a skill's findings, by file and line. There are none for a plain prompt file, or for an empty snapshot.
 func Check(folderName, main string, files arms.Snapshot) []Finding {
 	file, exists := files[main]
-	if !exists || !strings.EqualFold(main, skillFile) {
+	if !exists || !strings.EqualFold(main, arms.SkillFile) {
 		return nil
 	}
 	c := checker{folder: folderName, main: main, files: files}
-	if main != skillFile {
-		c.add(fileName, 1, "", "hosts skip a skill whose file is named "+main, "rename it to "+skillFile)
+	if main != arms.SkillFile {
+		c.add(fileName, 1, "", "hosts skip a skill whose file is named "+main, "rename it to "+arms.SkillFile)
 	}
 	if text, ok := c.decode(file.Data); ok {
-		header := c.frontmatter(text)
-		c.fields(header)
-		body := parseMarkdown(text, header.end)
+		body := parseMarkdown(text, c.header(text))
 		c.budgets(body)
 		c.references(body)
 	}
@@ -76,17 +67,6 @@ func Introduced(before, after []Finding) []Finding {
 		known[fault{finding.Rule, finding.Subject}] = true
 	}
 	return slices.DeleteFunc(slices.Clone(after), func(f Finding) bool { return known[fault{f.Rule, f.Subject}] })
-}
-
-// Name returns the name in a skill's frontmatter, or "".
-func Name(text string) string { return field(text, "name") }
-
-// Description returns the description in a skill's frontmatter, or "".
-func Description(text string) string { return field(text, "description") }
-
-func field(text, key string) string {
-	text, _ = input.Text([]byte(text)) // what is not text has no frontmatter
-	return new(checker).frontmatter(text).text(key)
 }
 
 func sortFindings(findings []Finding, main string) {
@@ -112,8 +92,8 @@ func (c *checker) add(r rule, line int, subject, message, remedy string) {
 }
 
 func (c *checker) decode(data []byte) (text string, ok bool) {
-	if len(data) > maxTextBytes {
-		c.add(fileSize, 1, "", fmt.Sprintf("the file is over %d MB, more than a model can read", maxTextBytes>>20), "move most of it to references/")
+	if len(data) > arms.MaxTextBytes {
+		c.add(fileSize, 1, "", fmt.Sprintf("the file is over %d MB, more than a model can read", arms.MaxTextBytes>>20), "move most of it to references/")
 		return "", false
 	}
 	text, err := input.Text(data)
@@ -130,14 +110,10 @@ func (c *checker) decode(data []byte) (text string, ok bool) {
 	return text, true
 }
 
-var located = regexp.MustCompile(`(?s)^line (\d+): (.*)`)
-
-// locate splits an error about a text that has no file name into its line and the rest.
+// locate splits an error into its line and the rest.
 func locate(err error) (line int, message string) {
-	match := located.FindStringSubmatch(err.Error())
-	if match == nil {
-		return 1, err.Error()
+	if located, ok := errors.AsType[*input.LineError](err); ok {
+		return located.Line, located.Err.Error()
 	}
-	line, _ = strconv.Atoi(match[1]) // the pattern admits only digits
-	return line, match[2]
+	return 1, err.Error()
 }

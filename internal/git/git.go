@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -35,6 +36,8 @@ type Entry struct {
 	Path       string
 	Executable bool
 	Symlink    bool
+
+	object string
 }
 
 // Tree lists the files of a commit at or below path.
@@ -44,15 +47,57 @@ func (r Repo) Tree(commit, path string) ([]Entry, error) {
 	for _, line := range split(out) {
 		header, name, _ := strings.Cut(line, "\t")
 		if fields := strings.Fields(header); fields[1] == "blob" {
-			entries = append(entries, Entry{Path: name, Executable: fields[0] == "100755", Symlink: fields[0] == "120000"})
+			entries = append(entries, Entry{Path: name, Executable: fields[0] == "100755", Symlink: fields[0] == "120000", object: fields[2]})
 		}
 	}
 	return entries, err
 }
 
-// Read returns a file's bytes in a commit.
-func (r Repo) Read(commit, path string) ([]byte, error) {
-	return r.run("cat-file", "blob", commit+":"+path)
+// Size returns the bytes that the files take together, without reading them.
+func (r Repo) Size(entries []Entry) (total int, err error) {
+	out, err := r.catFile("--batch-check=%(objectsize)", entries)
+	for line := range strings.Lines(string(out)) {
+		size, err := objectSize(line)
+		if err != nil {
+			return 0, err
+		}
+		total += size
+	}
+	return total, err
+}
+
+// Read returns the bytes of each file.
+func (r Repo) Read(entries []Entry) (contents [][]byte, err error) {
+	out, err := r.catFile("--batch=%(objectsize)", entries)
+	for len(out) > 0 {
+		line, rest, _ := bytes.Cut(out, []byte("\n"))
+		size, err := objectSize(string(line))
+		if err != nil {
+			return nil, err
+		}
+		contents, out = append(contents, rest[:size:size]), rest[size+len("\n"):]
+	}
+	return contents, err
+}
+
+func (r Repo) catFile(mode string, entries []Entry) ([]byte, error) {
+	var objects bytes.Buffer
+	for _, entry := range entries {
+		fmt.Fprintln(&objects, entry.object)
+	}
+	command := r.command("cat-file", mode)
+	command.Stdin = &objects
+	return output(command)
+}
+
+// objectSize reads a line of cat-file, which says "OBJECT missing" of one that the clone lacks.
+func objectSize(line string) (int, error) {
+	line = strings.TrimSpace(line)
+	size, err := strconv.Atoi(line)
+	if err != nil {
+		return 0, fmt.Errorf("git: %s", line)
+	}
+	return size, nil
 }
 
 // Ignored lists the untracked files and folders below path that git ignores. Folders end in a slash.
@@ -64,7 +109,7 @@ func (r Repo) Ignored(path string) ([]string, error) {
 // Ignores reports whether git would ignore a path, which need not exist.
 func (r Repo) Ignores(path string) bool {
 	// This is the one command that takes no --literal-pathspecs.
-	return exec.Command("git", "-C", string(r), "check-ignore", "-q", "--", path).Run() == nil
+	return r.command("--no-literal-pathspecs", "check-ignore", "-q", "--", path).Run() == nil
 }
 
 // Changed lists the files that are new, or that differ from HEAD.
@@ -97,7 +142,7 @@ func (r Repo) Export(commit, folder string, paths ...string) error {
 		{"checkout-index", "--force", "-z", "--stdin"},
 	} {
 		command := r.command(append([]string{"--work-tree", folder}, args...)...)
-		command.Env = append(os.Environ(), "GIT_INDEX_FILE="+filepath.Join(index, "index"))
+		command.Env = append(command.Env, "GIT_INDEX_FILE="+filepath.Join(index, "index"))
 		command.Stdin = bytes.NewReader(listed)
 		if listed, err = output(command); err != nil {
 			return err
@@ -115,7 +160,12 @@ func (r Repo) run(args ...string) ([]byte, error) {
 }
 
 func (r Repo) command(args ...string) *exec.Cmd {
-	return exec.Command("git", append([]string{"-C", string(r), "--literal-pathspecs"}, args...)...)
+	command := exec.Command("git", append([]string{"-C", string(r), "--literal-pathspecs"}, args...)...)
+	// A hook in a linked work tree gets GIT_DIR alone, with which git takes any folder that it is run in for the root.
+	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return strings.HasPrefix(variable, "GIT_DIR=") && os.Getenv("GIT_WORK_TREE") == ""
+	})
+	return command
 }
 
 func output(command *exec.Cmd) ([]byte, error) {

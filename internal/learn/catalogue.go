@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"abtest/arms"
-	"abtest/arms/lint"
 	"abtest/internal/author"
+	"abtest/internal/frontmatter"
 	"abtest/internal/learn/harvest"
 	"abtest/internal/library"
 	"abtest/internal/likeness"
@@ -48,7 +48,7 @@ func readCatalogue(p project.Project) (*catalogue, error) {
 		}
 		files, _ := located.Read(p.Root, located.Main) // a skill that cannot be read cannot be edited
 		if main, err := arms.NewVersion("", files, located.Main); err == nil && main.Text != "" {
-			name := cmp.Or(lint.Name(main.Text), filepath.Base(folder))
+			name := cmp.Or(frontmatter.Name(main.Text), filepath.Base(folder))
 			c.skills = append(c.skills, skill{located, name, redact.Text(main.Text)})
 		}
 	}
