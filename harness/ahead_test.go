@@ -79,6 +79,7 @@ func TestNoOrderOfLandingStartsMoreThanIsAllowedFor(t *testing.T) {
 		design := gate.Design{Settings: gate.Defaults(), Stage: gate.Measure, Bar: gate.MoveOnBar, FamilyOf: []int{0}}
 		b := bench{sampling: fmt.Sprint(rapid.Int().Draw(t, "seed")), subjects: make([]models.Model, 1)}
 		s := newPairStage(b, design, items, arms.Skill{}, arms.Version{}, arms.Version{})
+		s.opening = rapid.IntRange(0, mostOpeningTrials).Draw(t, "opening")
 		truth := func(t trial) Outcome {
 			won := t.arm.role == After && float64(t.seed) < winShare*maxSeed
 			return Outcome{Grade: &judge.Grade{Score: float64(oneIf(won))}}

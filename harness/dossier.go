@@ -2,6 +2,8 @@ package harness
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"time"
 
 	"abtest/harness/gate"
@@ -26,7 +28,6 @@ type Dossier struct {
 	// Stamp changes whenever the dossier does. It is empty for one that is not from the store.
 	Stamp string
 
-	// source is set in a skim, whose texts are still in the store.
 	source *Stored
 	// graders is parallel to Tasks.
 	graders []string
@@ -50,6 +51,8 @@ type TrialView struct {
 	Task  int `json:"-"`
 	Model int `json:"-"`
 	Outcome
+	// skimmed means that its texts are still in the store.
+	skimmed bool
 }
 
 // An AttemptView is one confirmation in the ledger. Verdict is empty if it has none yet.
@@ -76,26 +79,21 @@ func (s *Stored) hidden(log ledger.Log) map[string]bool {
 	return hidden
 }
 
-// Dossier gathers the trials behind the verdict, as the ledger now allows them to be shown.
-func (s *Stored) Dossier() (*Dossier, error) {
-	return s.dossier(func(o Outcome) Outcome { return o })
-}
+// skimBytes is how much a skim keeps whole. It covers most experiments, which are then read only once.
+const skimBytes = 4 << 20
 
-// Skim is Dossier with only the scores of its trials. Whole reads the rest for those that are shown.
-func (s *Stored) Skim() (*Dossier, error) {
-	d, err := s.dossier(newSkimmer().skim)
-	if err == nil {
-		d.source = s
-	}
-	return d, err
-}
+// Dossier gathers the trials behind the verdict, as the ledger now allows them to be shown.
+func (s *Stored) Dossier() (*Dossier, error) { return s.dossier(math.MaxInt) }
+
+// Skim is Dossier, but of a large experiment's later trials it has only the scores. Whole reads the rest.
+func (s *Stored) Skim() (*Dossier, error) { return s.dossier(skimBytes) }
 
 // Whole puts the texts, as far as they may be shown, into copies of some of the dossier's trials.
 func (d *Dossier) Whole(trials []TrialView) error {
-	if d.source == nil {
+	if !slices.ContainsFunc(trials, func(t TrialView) bool { return t.skimmed }) {
 		return nil
 	}
-	return d.source.read(d, trials, func(o Outcome) Outcome { return o })
+	return d.source.read(d, trials, math.MaxInt)
 }
 
 // Stamp returns the stamp that the dossier would have, without reading a trial.
@@ -108,19 +106,19 @@ func (s *Stored) stamp(log ledger.Log) string {
 	return digest.Of(Version(), s.Conclusion.Result, s.Conclusion.Grading, s.Attempts, log)
 }
 
-func (s *Stored) dossier(keep func(Outcome) Outcome) (*Dossier, error) {
+func (s *Stored) dossier(room int) (*Dossier, error) {
 	log, err := ledger.Read(s.Project)
 	if err != nil {
 		return nil, err
 	}
 	c := s.Conclusion
-	trials, err := c.counted()
+	trials, err := s.counted()
 	if err != nil {
 		return nil, err
 	}
 	result := *c.Result
 	result.addCalibration(log)
-	d := &Dossier{Result: &result, Trials: make([]TrialView, 0, len(trials)), Stamp: s.stamp(log)}
+	d := &Dossier{Result: &result, Trials: make([]TrialView, 0, len(trials)), Stamp: s.stamp(log), source: s}
 	hidden, places, standIns := s.hidden(log), map[int]int{}, 0
 	for _, counted := range trials {
 		item := c.Items[counted.Item]
@@ -137,12 +135,13 @@ func (s *Stored) dossier(keep func(Outcome) Outcome) (*Dossier, error) {
 	if result.Kind == KindRun || result.Kind == KindLibrary {
 		d.addHistory(historyOf(log, s.Edit), c.Items)
 	}
-	return d, s.read(d, d.Trials, keep)
+	return d, s.read(d, d.Trials, room)
 }
 
 // read fills in trials from the store. It is the one way in for their texts, and lets in none of a hidden task.
-func (s *Stored) read(d *Dossier, trials []TrialView, keep func(Outcome) Outcome) error {
-	keys := make([]store.Key, len(trials))
+// Those past so many bytes are skimmed.
+func (s *Stored) read(d *Dossier, trials []TrialView, room int) error {
+	keys, skimmer := make([]store.Key, len(trials)), newSkimmer()
 	for i, t := range trials {
 		keys[i] = store.Key{Trial: t.ID, Grader: d.graders[t.Task]}
 	}
@@ -153,7 +152,11 @@ func (s *Stored) read(d *Dossier, trials []TrialView, keep func(Outcome) Outcome
 			if d.Tasks[t.Task].Hidden {
 				outcome = outcome.figuresOnly()
 			}
-			t.Stage, t.Part, t.Round, t.Arm, t.Seed, t.Outcome = asked.Stage, asked.Part, asked.Round, asked.Arm, asked.Seed, keep(outcome)
+			room -= len(a.Reply) + len(g.Grade)
+			if t.skimmed = room < 0; t.skimmed {
+				outcome = skimmer.skim(outcome)
+			}
+			t.Stage, t.Part, t.Round, t.Arm, t.Seed, t.Outcome = asked.Stage, asked.Part, asked.Round, asked.Arm, asked.Seed, outcome
 			return err
 		})
 	})
@@ -196,7 +199,7 @@ func (d *Dossier) addHistory(history ledger.History, items []Item) {
 // Reveal retires the held-out tasks behind the verdict, so that their answers may be shown. It returns how many.
 // With a trial's id, it retires that trial's task alone.
 func (s *Stored) Reveal(trial string) (retired int, err error) {
-	trials, err := s.Conclusion.counted()
+	trials, err := s.counted()
 	if err != nil {
 		return 0, err
 	}

@@ -60,6 +60,8 @@ type pairStage struct {
 	// promptOf numbers each item's prompt.
 	promptOf []int
 	cells    []cell
+	// opening is how many trials may start before anything is known.
+	opening int
 
 	gate    *gate.Gate
 	verdict gate.Verdict

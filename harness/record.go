@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -50,21 +49,9 @@ type Conclusion struct {
 	// Tested is the candidate that the verdict is about, as an index into the edit's.
 	Tested int    `json:"tested"`
 	Items  []Item `json:"items,omitempty"`
-	// Counted lists the trials that the result rests on, in schedule order. It is most of a large record, and only a report decodes it.
-	Counted json.RawMessage `json:"counted,omitempty"`
-}
-
-func (c *Conclusion) counted() (trials []countedTrial, err error) {
-	err = decode(c.Counted, &trials)
-	return trials, err
-}
-
-// A countedTrial points at a stored trial and its grade.
-type countedTrial struct {
-	ID string `json:"id"`
-	// Item indexes the conclusion's items, and Model the result's.
-	Item  int `json:"item"`
-	Model int `json:"model"`
+	// The trials that the result rests on are, in schedule order, those of the named Pages and then those in Counted.
+	Pages   []string       `json:"pages,omitempty"`
+	Counted []countedTrial `json:"counted,omitempty"`
 }
 
 // A workbook is one experiment's share of the state folder, held against other processes.
@@ -143,6 +130,11 @@ func (w *workbook) loadJournal() (err error) {
 func (w *workbook) save(p project.Project) (err error) {
 	if w.record.Root, err = filepath.Rel(p.State, p.Root); err != nil {
 		return err
+	}
+	if c := w.record.Conclusion; c != nil {
+		if err := c.shelvePages(w.db); err != nil {
+			return err
+		}
 	}
 	return w.db.SaveRecord(w.id, w.record)
 }

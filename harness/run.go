@@ -164,6 +164,7 @@ func (r *run) stages(ctx context.Context) (gate.Verdict, error) {
 		}
 	}
 	r.measure = r.pairStage(r.bench(gate.Measure, ""), r.design(gate.Measure, gate.MoveOnBar, false), r.dev)
+	r.measure.opening = min(mostOpeningTrials, r.runner.budget.Trials/budgetPerOpeningTrial)
 	if err := r.runner.drivePairs(ctx, r.measure); err != nil || r.measure.verdict != gate.Promising {
 		return r.measure.verdict, err
 	}

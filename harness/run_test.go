@@ -116,8 +116,12 @@ func TestConcurrencyChangesNothing(t *testing.T) {
 func TestASmallSuitePaysForLittleMoreThanItNeeds(t *testing.T) {
 	l := newLab(t, "rate=0", "rate=1", 4)
 	// One round of measure and one of confirm, each of 8 pairs and 8 baselines, after a screen of 2.
-	if result := l.run("concurrency: 64", gate.Improved); len(l.Calls()) != 50 || result.Spent.Trials != 50 {
+	if result := l.run("", gate.Improved); len(l.Calls()) != 50 || result.Spent.Trials != 50 {
 		t.Errorf("%d calls, %d trials", len(l.Calls()), result.Spent.Trials)
+	}
+	// Measure opens with a trial on each connection, where its first look takes 24.
+	if result, err := l.try("concurrency: 1024", "wide"); err != nil || result.Spent.Trials > 50-24+mostOpeningTrials {
+		t.Errorf("%+v: %v", result, err)
 	}
 }
 

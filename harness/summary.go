@@ -2,7 +2,6 @@ package harness
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"iter"
 	"maps"
@@ -174,7 +173,7 @@ func (c *Conclusion) attach(counted []trial, outcome func(trial) Outcome) {
 	setup := &c.Result.Setup
 	setup.Version = Version()
 	type itemKey struct{ task, grader string }
-	list := make([]countedTrial, 0, len(counted))
+	c.Counted = make([]countedTrial, 0, len(counted))
 	items, subjects := map[itemKey]int{}, map[string]int{}
 	for i, item := range c.Items {
 		items[itemKey{item.Key, item.Grader}] = i
@@ -187,7 +186,7 @@ func (c *Conclusion) attach(counted []trial, outcome func(trial) Outcome) {
 		if _, known := subjects[t.identity]; !known {
 			subjects[t.identity], setup.Models = len(setup.Models), append(setup.Models, summarizeModel(t.model))
 		}
-		list = append(list, countedTrial{t.id, items[key], subjects[t.identity]})
+		c.Counted = append(c.Counted, countedTrial{t.id, items[key], subjects[t.identity]})
 		c.Result.Simulated = c.Result.Simulated || t.model.Simulated()
 		o := outcome(t)
 		if o.Reply != nil {
@@ -200,7 +199,6 @@ func (c *Conclusion) attach(counted []trial, outcome func(trial) Outcome) {
 			setup.Judge.noteServedAs(o.Grade.JudgedBy)
 		}
 	}
-	c.Counted, _ = json.Marshal(list) // strings and numbers always have a JSON form
 }
 
 func summarizeModel(model models.Model) ModelSummary {

@@ -1,20 +1,22 @@
 package reports_test
 
 import (
+	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"abtest/harness"
+	"abtest/internal/testserver"
 	"abtest/reports"
 )
 
-func TestASkimGivesTheSamePageAndItsStampFollowsTheLedger(t *testing.T) {
+func TestAPagesStampFollowsTheLedger(t *testing.T) {
 	l := newPageLab(t, "rate=0", "rate=1")
 	stored := l.run("", harness.Options{})
 	page, stamp := pageOf(t, must(stored.Skim())), must(stored.Stamp())
-	if page != pageOf(t, must(stored.Dossier())) || !strings.Contains(page, `"answer":"open0"`) || strings.Contains(page, "secret0") {
-		t.Error("the skim's page differs, lacks a dev answer, or shows a held-out one")
+	if !strings.Contains(page, `"answer":"open0"`) || strings.Contains(page, "secret0") {
+		t.Error("the page lacks a dev answer, or shows a held-out one")
 	}
 	l.write("whole.html", page)
 	l.write("cut.html", page[:len(page)/2])
@@ -25,5 +27,24 @@ func TestASkimGivesTheSamePageAndItsStampFollowsTheLedger(t *testing.T) {
 	must(stored.Reveal(""))
 	if reports.HasStamp(whole, must(stored.Stamp())) {
 		t.Error("the page is current although tasks were revealed")
+	}
+}
+
+func TestASkimOfLongAnswersGivesTheSamePage(t *testing.T) {
+	l := newPageLab(t, "rate=0", "rate=1")
+	// Its dev trials alone are more than a skim keeps whole.
+	l.SetHook(func(w http.ResponseWriter, _ *http.Request, call testserver.Call, _ int) bool {
+		if call.Model != "judge" {
+			testserver.Reply(w, call, "<think>"+strings.Repeat("x", 200_000)+"</think>"+call.Answer())
+		}
+		return call.Model != "judge"
+	})
+	stored := l.run("budget: {trials: 38}", harness.Options{})
+	skim := must(stored.Skim())
+	if last := skim.Trials[len(skim.Trials)-1]; last.Reply.Reasoning != "" || skim.Trials[0].Reply.Reasoning == "" {
+		t.Error("the skim should keep its first trials whole, and not its last")
+	}
+	if pageOf(t, skim) != pageOf(t, must(stored.Dossier())) {
+		t.Error("the skim's page differs")
 	}
 }

@@ -21,7 +21,7 @@ func acts(r rune) bool {
 
 // Plain makes text from users and models safe to show, by spelling out its control characters as JSON does.
 func Plain(text string) string {
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, acts) {
+	if isPlain(text) {
 		return text
 	}
 	var out strings.Builder
@@ -33,6 +33,16 @@ func Plain(text string) string {
 		}
 	}
 	return out.String()
+}
+
+func isPlain(text string) bool {
+	// Most of a report's megabytes are printable ASCII, which is quicker to pass over as bytes.
+	for i := range len(text) {
+		if b := text[i]; b > '~' || b < ' ' && b != '\n' {
+			return utf8.ValidString(text[i:]) && !strings.ContainsFunc(text[i:], acts)
+		}
+	}
+	return true
 }
 
 // A plainWriter applies Plain to each write, which must hold whole characters.

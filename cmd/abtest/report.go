@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -142,8 +141,6 @@ func writeHTML(p project.Project, result *harness.Result) error {
 	}
 	path := reportPath(p, result.Experiment)
 	if !reports.HasStamp(path, stamp) {
-		// A large run's memory peaks here, and the garbage is worth collecting sooner.
-		defer debug.SetGCPercent(debug.SetGCPercent(50))
 		dossier, err := stored.Skim()
 		if err != nil {
 			return err

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -13,8 +14,12 @@ import (
 	"abtest/reports"
 )
 
-// planRuns is how many simulations of each true gain a plan rests on.
-const planRuns = 200
+const (
+	// planRuns is how many simulations of each true gain a plan rests on.
+	planRuns = 200
+	// manyTrials is where a run's memory matters more than the time spent collecting garbage.
+	manyTrials = 30_000
+)
 
 func (a *app) runCommand() *cobra.Command {
 	var flags experimentFlags
@@ -82,6 +87,10 @@ func (a *app) runnable(cmd *cobra.Command, path string, flags *experimentFlags) 
 
 // runAndAttach runs an experiment to its verdict, and records that with its lesson.
 func runAndAttach(ctx context.Context, experiment *harness.Experiment, book lessons.Book) (*harness.Result, error) {
+	if experiment.Budget.Trials > manyTrials {
+		// By default, garbage may grow as large as all that is kept of the trials.
+		debug.SetGCPercent(50)
+	}
 	result, err := watch(ctx, experiment.Run)
 	if err != nil {
 		return nil, err

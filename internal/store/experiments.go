@@ -2,9 +2,8 @@ package store
 
 import (
 	"database/sql"
+	"encoding/json"
 	"errors"
-
-	json "github.com/go-json-experiment/json/v1"
 )
 
 // SaveRecord stores an experiment's record as JSON, and makes it the latest.
@@ -13,10 +12,8 @@ func (s *Store) SaveRecord(id string, record any) error {
 	if err != nil {
 		return err
 	}
-	// A record can take megabytes, so printing a verdict again does not write it again.
-	_, err = s.db.Exec(`INSERT INTO experiments VALUES (?, CAST(? AS TEXT), (SELECT coalesce(max(touched), 0) + 1 FROM experiments))
-		ON CONFLICT DO UPDATE SET record = excluded.record, touched = excluded.touched
-		WHERE touched + 1 < excluded.touched OR record != excluded.record`, id, data)
+	_, err = s.db.Exec(`INSERT OR REPLACE INTO experiments
+		VALUES (?, CAST(? AS TEXT), (SELECT coalesce(max(touched), 0) + 1 FROM experiments))`, id, data)
 	return err
 }
 

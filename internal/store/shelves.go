@@ -14,6 +14,9 @@ const (
 	SkillJudgements Shelf = "skill-judgements"
 )
 
+// TrialPages holds the long lists of trials that conclusions rest on.
+const TrialPages Shelf = "trial-pages"
+
 // Shelve keeps a value as JSON under a key, in place of any that was there.
 func (s *Store) Shelve(shelf Shelf, key string, value any) error {
 	data, err := json.Marshal(value)
