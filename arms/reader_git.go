@@ -42,9 +42,16 @@ func (r reader) fromGit(revision string) (Snapshot, error) {
 		if entry.Symlink && (name == r.Main || entry.Path == dir) {
 			return nil, fmt.Errorf("%s is a link there, and links in git are not followed", entry.Path)
 		}
-		if !entry.Symlink && !r.leavesOut(r.dir, name) {
+		switch {
+		case entry.Symlink || r.leavesOut(r.dir, name):
+		case !entry.Submodule:
 			entry.Path = name
 			kept = append(kept, entry)
+		default:
+			// The old arm alone would lack its files. One that is not checked out is missing from both.
+			if files, _ := os.ReadDir(filepath.Join(r.dir, name)); len(files) > 0 {
+				return nil, fmt.Errorf("%s is a submodule, whose old files are in another repository", entry.Path)
+			}
 		}
 	}
 	return r.readEntries(repo, kept)

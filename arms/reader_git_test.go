@@ -67,6 +67,25 @@ func TestAFileInLFSIsNeverReplacedByItsPointer(t *testing.T) {
 	}
 }
 
+func TestASubmoduleIsNeverMissingFromTheOldArmAlone(t *testing.T) {
+	root := committed(t, map[string]string{"SKILL.md": "Read shared/rules.md."})
+	for _, args := range [][]string{
+		{"update-index", "--add", "--cacheinfo", "160000," + strings.Repeat("1", 40) + ",skill/shared"},
+		{"-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "commit.gpgsign=false", "commit", "-qm", "Add a submodule"},
+	} {
+		if output, err := exec.Command("git", append([]string{"-C", root}, args...)...).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+	}
+	if files, err := atHead(root); err != nil || len(files) != 1 {
+		t.Errorf("before it is checked out: %v (%v)", files, err)
+	}
+	save(t, root, "shared/rules.md", "Be brief.")
+	if _, err := atHead(root); err == nil || !strings.Contains(err.Error(), "skill/shared is a submodule") || !strings.Contains(err.Error(), "before") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAHooksGitDirDoesNotMoveTheRoot(t *testing.T) {
 	root := committed(t, map[string]string{"SKILL.md": "Old"})
 	t.Setenv("GIT_DIR", filepath.Join(root, ".git"))

@@ -36,6 +36,8 @@ type Entry struct {
 	Path       string
 	Executable bool
 	Symlink    bool
+	// Submodule means that it is a folder, whose files are in another repository.
+	Submodule bool
 
 	object string
 }
@@ -46,9 +48,8 @@ func (r Repo) Tree(commit, path string) ([]Entry, error) {
 	var entries []Entry
 	for _, line := range split(out) {
 		header, name, _ := strings.Cut(line, "\t")
-		if fields := strings.Fields(header); fields[1] == "blob" {
-			entries = append(entries, Entry{Path: name, Executable: fields[0] == "100755", Symlink: fields[0] == "120000", object: fields[2]})
-		}
+		fields := strings.Fields(header)
+		entries = append(entries, Entry{name, fields[0] == "100755", fields[0] == "120000", fields[1] == "commit", fields[2]})
 	}
 	return entries, err
 }
