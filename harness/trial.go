@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"abtest/harness/gate"
 	"abtest/internal/digest"
@@ -94,7 +95,7 @@ func (b bench) cast(a *arm) (castings []*casting) {
 
 func (c *casting) trial(round int, item *Item) trial {
 	t := trial{casting: c, item: item, round: round}
-	t.id = digest.Of(c.sampling, t.slot())[:16]
+	t.id = strings.Clone(digest.Of(c.sampling, t.slot())[:16])
 	t.seed = int(digest.Seed(c.sampling, c.stage, c.part, round, item.Key, c.model.Name, c.arm.role, c.arm.digest) % maxSeed)
 	return t
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode"
 
 	"abtest/internal/digest"
 	"abtest/models"
@@ -65,7 +66,9 @@ func (a Answer) settled() Answer {
 	return a
 }
 
-func (a Answer) silent() bool { return strings.TrimSpace(visible(a.Text)) == "" }
+func (a Answer) silent() bool {
+	return !strings.ContainsFunc(a.Text, func(r rune) bool { return !unicode.IsSpace(r) && !takesNoRoom(r) })
+}
 
 // Grade runs the task's checks on a final answer. The seed is for the judge's sampling.
 // An error means that the answer has no score; the Grade then holds only what the judge cost.

@@ -29,10 +29,14 @@ func isASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
-// visible drops the characters that take no room, such as a zero-width space or a byte-order mark.
+// takesNoRoom reports such characters as a zero-width space or a byte-order mark.
+func takesNoRoom(r rune) bool {
+	return r > unicode.MaxASCII && unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+}
+
 func visible(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r > unicode.MaxASCII && unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+		if takesNoRoom(r) {
 			return -1
 		}
 		return r

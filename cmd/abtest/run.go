@@ -89,7 +89,7 @@ func (a *app) runnable(cmd *cobra.Command, path string, flags *experimentFlags) 
 func runAndAttach(ctx context.Context, experiment *harness.Experiment, book lessons.Book) (*harness.Result, error) {
 	if experiment.Budget.Trials > manyTrials {
 		// By default, garbage may grow as large as all that is kept of the trials.
-		debug.SetGCPercent(50)
+		debug.SetGCPercent(65)
 	}
 	result, err := watch(ctx, experiment.Run)
 	if err != nil {
