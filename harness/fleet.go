@@ -37,6 +37,7 @@ type Dispatcher interface {
 type remote struct {
 	dispatcher Dispatcher
 	luggage    *luggage
+	rehearsals rehearsals
 	wallet     *wallet
 	awaited    context.Context
 	giveUp     context.CancelFunc
@@ -83,6 +84,13 @@ func (f *remote) abort() { f.giveUp() }
 
 func (f *remote) execute(ctx context.Context, t trial, stored *models.Reply) error {
 	job, q := f.job(t, stored)
+	lacks, err := f.rehearsals.of(ctx, t)
+	if err != nil {
+		return err
+	}
+	for _, lines := range lacks {
+		job.Lacking = append(job.Lacking, len(lines))
+	}
 	a, hold, err := f.wallet.reserve(ctx, q)
 	if err != nil {
 		return err

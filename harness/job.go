@@ -1,15 +1,10 @@
 package harness
 
 import (
-	"context"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"abtest/arms"
-	"abtest/internal/workspace"
 	"abtest/judge"
 	"abtest/models"
 	"abtest/tasks"
@@ -26,6 +21,8 @@ type Job struct {
 	Request     models.Request
 	// Project holds those of the project's files that scripts and agents run.
 	Project arms.Snapshot
+	// Lacking counts, for each of the task's scripts, what it says is missing on the run's machine too. See judge.Grader.Lacks.
+	Lacking []int
 	// Stored is the answer, where only the grade is missing.
 	Stored *models.Reply
 }
@@ -138,78 +135,6 @@ func sendsOwnKey(model models.Model) bool {
 	spec.APIKeyEnv = ""
 	usual, err := models.Resolve(spec)
 	return err == nil && usual.KeyEnv == model.KeyEnv && model.Provider != "azure"
-}
-
-// Perform runs the job on from an earlier worker's result, if there is one.
-// Before grading that may take a while, it hands the answer to checkpoint.
-func (j Job) Perform(ctx context.Context, caller models.Caller, earlier JobResult, checkpoint func(JobResult)) JobResult {
-	if earlier.Grade != nil || earlier.Answer != nil && earlier.Answer.Error != "" {
-		return earlier
-	}
-	k := &jobKeeper{result: JobResult{Ticket: j.Ticket}}
-	if j.Judge != nil || len(programs(j.Task)) > 0 {
-		k.checkpoint = checkpoint
-	}
-	if earlier.Answer != nil {
-		k.result.Answer, j.Stored = earlier.Answer, &earlier.Answer.Value
-	}
-	if err := j.perform(ctx, caller, k); err != nil {
-		k.result.Stop = err.Error()
-	}
-	return k.result
-}
-
-func (j Job) perform(ctx context.Context, caller models.Caller, k keeper) error {
-	panel, err := j.Panel()
-	if err != nil {
-		return err
-	}
-	var root string
-	if len(j.Project) > 0 || len(programs(j.Task)) > 0 {
-		project, err := workspace.New(j.Project)
-		if err != nil {
-			return fmt.Errorf("unpacking the project's files: %w", err)
-		}
-		defer project.Remove() //nolint:errcheck // a folder that is left behind costs no result
-		root = project.Dir
-	}
-	for _, program := range programs(j.Task) {
-		if !filepath.IsLocal(program.Dir) {
-			return fmt.Errorf("a script's folder, %s, is outside the project", program.Dir)
-		}
-		if err := os.MkdirAll(filepath.Join(root, program.Dir), 0o755); err != nil {
-			return err
-		}
-	}
-	for _, model := range panel.all() {
-		if model.IsAgent() {
-			model.Spec.Agent.Root = root
-		}
-	}
-	// No answer is paid for that this worker could not grade.
-	if err := panel.checkKeys(); err != nil {
-		return err
-	}
-	t := j.Ticket.trial()
-	t.item.Task, t.model, t.grader = j.Task, panel.Subjects[0], panel.grader(root)
-	return execute(ctx, t, func() models.Request { return j.Request }, j.Stored, caller, k)
-}
-
-type jobKeeper struct {
-	result     JobResult
-	checkpoint func(JobResult)
-}
-
-func (k *jobKeeper) saveAnswer(_ trial, reply models.Reply, failure error) error {
-	if k.result.Answer = paid(reply, failure); failure == nil && k.checkpoint != nil {
-		k.checkpoint(k.result)
-	}
-	return nil
-}
-
-func (k *jobKeeper) saveGrade(_ trial, grade judge.Grade, failure error) error {
-	k.result.Grade = paid(grade, failure)
-	return nil
 }
 
 func programs(task tasks.Task) (list []tasks.Program) {

@@ -166,6 +166,21 @@ func TestFleetRunsProgramsOnlyWithLeave(t *testing.T) {
 	f.run(dir, "--trials", "30").exits(3).agreesWith(f.runLocally(f.project(candidate, files...), "--trials", "30").exits(3))
 }
 
+func TestFleetStopsAtAScriptThatMissesAFile(t *testing.T) {
+	f := newFleet(t)
+	// It says that every answer's file is missing, at home too. The list is named in a way that cannot be followed.
+	const script = "answer=$(cat); ls \"./$answer\"; list=words; grep -qF \"$answer\" \"${list}.txt\" || exit 1"
+	dir := f.project(f.server.Models("", "alpha", "beta"), "check.sh", script, "words.txt", "w1 w2 w3 w4 w5 w6 w7 w8",
+		"tasks.yaml", strings.ReplaceAll(testserver.Tasks(1, 8), "expected: ", "checks: [{script: [sh, check.sh]}], reference: "))
+	f.worker("", "--allow-scripts")
+	f.run(dir).exits(exitBroken, "misses something there", "words.txt")
+	if calls := f.server.Calls(); len(calls) > 0 {
+		t.Errorf("%d answers were paid for that could not be graded", len(calls))
+	}
+	f.check(os.WriteFile(filepath.Join(dir, "check.sh"), []byte("# words.txt\n"+script), 0o644))
+	f.run(dir).exits(0)
+}
+
 func TestFleetStopsAtAWorkersKey(t *testing.T) {
 	f := newFleet(t)
 	dir := f.project(f.server.Models(ownKey, "alpha", "beta")+"judge: "+f.server.Model("judge", ownKey), "tasks.yaml", judgedTasks)

@@ -52,10 +52,11 @@ type shift struct {
 
 // served is what a worker keeps for one run. A Pool remembers a fatal error, so runs cannot share one.
 type served struct {
-	caller   *models.Pool
-	shelf    *shelf
-	jobs     int
-	lastUsed time.Time
+	caller    *models.Pool
+	performer harness.Performer
+	shelf     *shelf
+	jobs      int
+	lastUsed  time.Time
 }
 
 // Serve works until ctx ends, and then finishes the trials in hand.
@@ -167,7 +168,7 @@ func (s *shift) work(ctx context.Context, row *rivertype.JobRow) error {
 	if job, err := s.accept(ctx, run, o); err != nil {
 		result.Stop = err.Error()
 	} else {
-		result = job.Perform(ctx, run.caller, earlier, func(answered harness.JobResult) {
+		result = run.performer.Perform(ctx, job, earlier, func(answered harness.JobResult) {
 			_ = s.save(ctx, row, o, answered, false) // the answer is saved again with its grade
 		})
 	}
@@ -229,7 +230,8 @@ func (s *shift) enter(o order) *served {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.runs[o.Run] == nil {
-		s.runs[o.Run] = &served{caller: models.NewPool(s.Concurrency), shelf: newShelf(s.pool, o.Owner)}
+		caller := models.NewPool(s.Concurrency)
+		s.runs[o.Run] = &served{caller: caller, performer: harness.Performer{Caller: caller}, shelf: newShelf(s.pool, o.Owner)}
 	}
 	s.runs[o.Run].jobs++
 	return s.runs[o.Run]
