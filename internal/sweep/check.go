@@ -64,8 +64,13 @@ func (s *Sweep) check(ctx context.Context, checker *author.Author, one *Suggesti
 		Skill: one.skillText, ID: one.Lesson, Lesson: one.Text, Incident: lessons.IncidentPrompt(one.lesson.Incident),
 		Kind: string(one.lesson.Kind), Suggestion: string(one.Action), Grounds: one.Grounds,
 	})
-	if err != nil {
+	if author.CannotGoOn(err) {
 		return err
+	}
+	if err != nil {
+		// One request that is refused, as at a content filter, must not keep the others waiting for ever.
+		one.Check = &author.Opinion{Opinion: author.Unsure, Reason: "It could not be asked: " + err.Error()}
+		return nil
 	}
 	outcome, err := s.book.Take(one.Lesson, func(l *lessons.Lesson) (*ledger.Step, error) {
 		if one.recall(l, checker.Name()) {
