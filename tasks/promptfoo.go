@@ -56,13 +56,18 @@ func (l *loader) promptfooTasks(document *input.Node) []Task {
 	if isPromptfooConfig(document) {
 		tests, defaults = document.Fields().Get("tests"), l.readConfig(document)
 	}
-	var suite []Task
+	// Counting comes first, as building too many tasks would take seconds.
+	var builders []func() []Task
 	for item := range items(tests) {
 		if item.IsObject() {
-			suite = append(suite, l.promptfooTest(item, defaults)...)
+			builders = append(builders, l.promptfooTest(item, defaults))
 		} else {
-			suite = append(suite, l.linkedTests(item, defaults)...)
+			builders = append(builders, func() []Task { return l.linkedTests(item, defaults) })
 		}
+	}
+	var suite []Task
+	for _, build := range builders {
+		suite = append(suite, build()...)
 	}
 	return suite
 }

@@ -47,17 +47,25 @@ func metadataTags(n *input.Node) (tags []string) {
 			tags = append(tags, metadataTags(item)...)
 		}
 	case !n.IsNull() && len(n.Text()) <= longest:
-		tags = cleanTags([]string{oneLine(n.Text())})
+		tags = cleanTags([]string{input.OneLine(n.Text())})
 	}
 	return tags
 }
 
-// promptfooTest returns one task for each combination of the test's vars.
-func (l *loader) promptfooTest(n *input.Node, defaults promptfooDefaults) (suite []Task) {
+// promptfooTest counts the test's tasks, one for each combination of its vars, and returns what builds them.
+func (l *loader) promptfooTest(n *input.Node, defaults promptfooDefaults) func() []Task {
 	test := l.readTest(n, defaults)
-	for _, vars := range l.combinations(n, test) {
+	choices := l.varChoices(n, test)
+	return func() []Task { return l.expandTest(n, test, choices) }
+}
+
+func (l *loader) expandTest(n *input.Node, test promptfooDefaults, choices map[string][]*input.Node) (suite []Task) {
+	if l.expanded > maxExpanded {
+		return nil
+	}
+	for _, vars := range combinations(choices) {
 		task := Task{Vars: vars, Origin: n.Origin()}
-		task.pending.description = oneLine(n.Fields().Get("description").Text())
+		task.pending.description = input.OneLine(n.Fields().Get("description").Text())
 		l.finishTest(&task, n, promptfooGrading{}, test)
 		switch {
 		case len(task.Checks) == 0:
@@ -70,25 +78,35 @@ func (l *loader) promptfooTest(n *input.Node, defaults promptfooDefaults) (suite
 	return suite
 }
 
-func (l *loader) combinations(n *input.Node, test promptfooDefaults) []map[string]string {
-	values := map[string]*input.Node{}
+// varChoices returns the values that each of a test's vars takes.
+func (l *loader) varChoices(n *input.Node, test promptfooDefaults) map[string][]*input.Node {
+	choices := map[string][]*input.Node{}
 	for _, entry := range test.vars {
-		values[entry.Key] = entry.Value
-	}
-	all := []map[string]string{{}}
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		choices := []*input.Node{values[name]}
+		choices[entry.Key] = []*input.Node{entry.Value}
 		// promptfoo expands only a list that starts with a string.
-		if list := values[name].List(); !test.keepLists && len(list) > 0 && list[0].JSON()[0] == '"' {
-			choices = list
+		if list := entry.Value.List(); !test.keepLists && len(list) > 0 && list[0].JSON()[0] == '"' {
+			choices[entry.Key] = list
 		}
-		if len(all)*len(choices) > maxCombinations {
+	}
+	count := 1
+	for _, values := range choices {
+		if count *= len(values); count > maxCombinations {
 			n.Fail("the lists in vars make more than %d combinations; shorten them, or set options: {disableVarExpansion: true}", maxCombinations)
 			return nil
 		}
+	}
+	if l.expanded += count; l.expanded > maxExpanded {
+		n.Fail("the tests make more than %d tasks; use fewer", maxExpanded)
+	}
+	return choices
+}
+
+func combinations(choices map[string][]*input.Node) []map[string]string {
+	all := []map[string]string{{}}
+	for _, name := range slices.Sorted(maps.Keys(choices)) {
 		var grown []map[string]string
 		for _, vars := range all {
-			for i, choice := range choices {
+			for i, choice := range choices[name] {
 				if i > 0 {
 					vars = maps.Clone(vars)
 				}
@@ -97,9 +115,6 @@ func (l *loader) combinations(n *input.Node, test promptfooDefaults) []map[strin
 			}
 		}
 		all = grown
-	}
-	if l.expanded += len(all); l.expanded > maxExpanded {
-		n.Fail("the tests make more than %d tasks; use fewer", maxExpanded)
 	}
 	return all
 }

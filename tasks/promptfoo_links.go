@@ -117,7 +117,7 @@ func (l *loader) testsIn(name string, defaults promptfooDefaults) (suite []Task,
 		return nil, err
 	}
 	for test := range items(document) {
-		suite = append(suite, l.promptfooTest(test, defaults)...)
+		suite = append(suite, l.promptfooTest(test, defaults)()...)
 	}
 	return suite, document.Err()
 }

@@ -32,13 +32,14 @@ func TestAListPastTheLimitIsRefused(t *testing.T) {
 func TestSkimmingRefusesOnlyWhatIsPastALimit(t *testing.T) {
 	half := strings.Repeat("- a\n", maxItems/2+1)
 	for text, refused := range map[string]bool{
-		strings.Repeat("- a\n", maxItems):           false,
-		"one:\n" + half + "two:\n" + half:           false,
-		"a: '" + strings.Repeat("[", 100_000) + "'": false,
-		half + "\n# more\n" + half:                  true,
-		strings.Repeat("[", 100_000):                true,
-		repeat(10_000, "key%d: 1\n"):                true,
-		"a: |\n" + repeat(10_000, "  key%d: 1\n"):   false,
+		strings.Repeat("- a\n", maxItems):                             false,
+		"one:\n" + half + "two:\n" + half:                             false,
+		"a: '" + strings.Repeat("[", 100_000) + "'":                   false,
+		half + "\n# more\n" + half:                                    true,
+		"[\n" + strings.Repeat(" {\n  a: 1\n },\n", maxItems+1) + "]": true,
+		strings.Repeat("[", 100_000):                                  true,
+		repeat(10_000, "key%d: 1\n"):                                  true,
+		"a: |\n" + repeat(10_000, "  key%d: 1\n"):                     false,
 	} {
 		tree := &tree{}
 		if tree.skimYAML(text); (tree.err != nil) != refused {

@@ -151,6 +151,9 @@ func errorAt(path string, line int, format string, args ...any) error {
 	return &LineError{path, line, fmt.Errorf(format, args...)}
 }
 
+// OneLine joins a text's words with single spaces.
+func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
 // Shorten cuts a user's text to so many characters, of which the last is then an ellipsis.
 func Shorten(text string, most int) string {
 	if characters := []rune(text); len(characters) > most {

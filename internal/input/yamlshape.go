@@ -30,14 +30,14 @@ func (t *tree) skimYAML(text string) {
 			return
 		}
 	}
-	// The items of one list are dashes at one indent, with no line further left between them.
+	// The items of one list are dashes, or in brackets braces, at one indent, with no line further left between them.
 	number, listLine, listIndent, items := 0, 0, 0, 0
 	for line := range strings.Lines(text) {
 		number++
 		content := strings.TrimLeft(line, " ")
 		switch indent := len(line) - len(content); {
-		case content == "\n" || strings.HasPrefix(content, "#") || items > 0 && indent > listIndent:
-		case !strings.HasPrefix(content, "- "):
+		case content == "\n" || strings.HasPrefix(content, "#") || strings.HasPrefix(content, "}") || items > 0 && indent > listIndent:
+		case !strings.HasPrefix(content, "- ") && !strings.HasPrefix(content, "{"):
 			items = 0
 		case items == 0 || indent < listIndent:
 			listLine, listIndent, items = number, indent, 1
