@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"abtest/internal/input"
 )
 
 const (
@@ -54,7 +56,7 @@ func (s Skill) move(text string, files Snapshot, p Patch) (change splice, moved 
 			return change, "", fmt.Errorf("the link to %s would lead nowhere once the section has moved", excerpt(target))
 		}
 	}
-	when := strings.TrimRight(strings.Join(strings.Fields(p.Text), " "), ".:,;。：")
+	when := strings.TrimRight(input.OneLine(p.Text), ".:,;。：")
 	pointer := fmt.Sprintf("\n%s: read [%s](%s).\n", when, file, file)
 	moved = s.relinked(section+definitionsFor(section, rest), inside)
 	return splice{span{head.end, end}, pointer + definitionsFor(rest, section)}, moved, nil

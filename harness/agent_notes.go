@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"abtest/internal/input"
 	"abtest/models"
 	"abtest/tasks"
 )
@@ -55,7 +56,7 @@ func (r *run) conductNotes(result *Result) (notes []string) {
 	maps.Copy(all, after.Denied)
 	var tools []string
 	for _, tool := range slices.Sorted(maps.Keys(all)) {
-		tools = append(tools, fmt.Sprintf("%.40s (%d before, %d after)", oneLine(tool), before.Denied[tool], after.Denied[tool]))
+		tools = append(tools, fmt.Sprintf("%.40s (%d before, %d after)", input.OneLine(tool), before.Denied[tool], after.Denied[tool]))
 	}
 	if len(tools) > 0 {
 		note := "The agent was denied a tool in some trials: " + listed(tools) + "."

@@ -8,6 +8,7 @@ import (
 	"abtest/arms"
 	"abtest/harness/gate"
 	"abtest/internal/digest"
+	"abtest/internal/input"
 	"abtest/tasks"
 )
 
@@ -40,7 +41,7 @@ func (e *Experiment) guardCases(after arms.Version) (runs caseRuns, notes []stri
 			continue
 		}
 		if _, _, unfit := e.Panel.bind(landed.Tasks, e.edit.Skill, landed.Accepted, after); unfit != nil {
-			notes = append(notes, fmt.Sprintf("This run cannot check %s, which is left to `abtest regress`: %s", landed.Name, oneLine(unfit.Error())))
+			notes = append(notes, fmt.Sprintf("This run cannot check %s, which is left to `abtest regress`: %s", landed.Name, input.OneLine(unfit.Error())))
 			continue
 		}
 		cases = append(cases, landed)

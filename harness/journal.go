@@ -13,6 +13,7 @@ import (
 	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"abtest/harness/gate"
+	"abtest/internal/input"
 	"abtest/internal/store"
 	"abtest/judge"
 	"abtest/models"
@@ -101,7 +102,7 @@ func encode[T any](value T, failure error) (kept *T, data json.RawMessage, messa
 
 // explain puts an error's cause on the first line. The lines after it may quote the answer.
 func explain(failure error) string {
-	message := oneLine(failure.Error())
+	message := input.OneLine(failure.Error())
 	if script, ok := errors.AsType[*judge.ScriptError](failure); ok && script.Stderr != "" {
 		message += "\n" + script.Stderr
 	}

@@ -81,7 +81,7 @@ func (l *library) stock(snapshot *arms.Library, panel Panel) (notes []string) {
 			skipped = append(skipped, member.Name)
 			continue
 		}
-		l.whole = append(l.whole, models.Skill{Name: member.Name, Files: member.Files, Description: oneLine(frontmatter.Description(member.Text))})
+		l.whole = append(l.whole, models.Skill{Name: member.Name, Files: member.Files, Description: input.OneLine(frontmatter.Description(member.Text))})
 	}
 	if skipped == nil {
 		return nil

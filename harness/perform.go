@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"abtest/internal/digest"
+	"abtest/internal/input"
 	"abtest/internal/workspace"
 	"abtest/judge"
 	"abtest/models"
@@ -84,7 +85,7 @@ func (p *Performer) rehearse(ctx context.Context, t trial, lackingAtHome []int) 
 	for i, lines := range lacks {
 		if i < len(lackingAtHome) && len(lines) > lackingAtHome[i] {
 			return fmt.Errorf("the script `%s` misses something there: %.300s. If that is a file of the project, mention its path in a comment in the script; "+
-				"otherwise install it on the workers", strings.Join(programs(t.item.Task)[i].Command, " "), oneLine(lines[len(lines)-1]))
+				"otherwise install it on the workers", strings.Join(programs(t.item.Task)[i].Command, " "), input.OneLine(lines[len(lines)-1]))
 		}
 	}
 	return err

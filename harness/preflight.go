@@ -12,6 +12,7 @@ import (
 	"abtest/arms"
 	"abtest/arms/lint"
 	"abtest/models"
+	"abtest/tasks"
 )
 
 // findingsShown is how many of an edit's lint findings a run repeats.
@@ -123,9 +124,18 @@ func (e *Experiment) blindSpots() (notes []string) {
 	return notes
 }
 
+// sandboxNotes keeps a sandbox from promising more than it does.
+func (e *Experiment) sandboxNotes() []string {
+	confined := slices.ContainsFunc(e.Panel.Subjects, func(m models.Model) bool { return m.IsAgent() && len(m.Spec.Agent.Sandbox) > 0 })
+	if !confined || !slices.ContainsFunc(e.suite, func(task tasks.Task) bool { return len(programs(task)) > 0 }) {
+		return nil
+	}
+	return []string{"Script checks run outside the `sandbox`. If one runs code that the agent wrote, give its command a wrapper of its own."}
+}
+
 // cautions lists all that is known against an experiment before it starts.
 func (e *Experiment) cautions(s sides) []string {
-	return slices.Concat(e.sideNotes(s), e.spelledOut(s), e.notes)
+	return slices.Concat(e.sideNotes(s), e.spelledOut(s), e.sandboxNotes(), e.notes)
 }
 
 // forewarn shows the cautions, and has the author read new tasks, before the first trial is paid for.

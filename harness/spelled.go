@@ -56,7 +56,7 @@ func (e *Experiment) spelledOut(s sides) []string {
 	var named []string
 	for _, task := range s.Dev {
 		if answer, ok := given(task); ok {
-			named = append(named, fmt.Sprintf("task %s (%.40q)", task.ID, oneLine(answer)))
+			named = append(named, fmt.Sprintf("task %s (%.40q)", task.ID, input.OneLine(answer)))
 		}
 	}
 	var groups []string

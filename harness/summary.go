@@ -12,6 +12,7 @@ import (
 
 	"abtest/arms"
 	"abtest/harness/gate"
+	"abtest/internal/input"
 	"abtest/models"
 	"abtest/stats"
 )
@@ -107,7 +108,7 @@ func (s *pairStage) taskEffects() []TaskEffect {
 		t, n := &effects[i], float64(max(effects[i].Pairs, 1))
 		t.ID, t.Tags, t.Before, t.After = item.Task.ID, item.Task.Tags, t.Before/n, t.After/n
 		if strings.HasPrefix(t.ID, "task-"+item.Key[:6]) {
-			t.Opening = fmt.Sprintf("%.28s", oneLine(item.Task.Message()))
+			t.Opening = fmt.Sprintf("%.28s", input.OneLine(item.Task.Message()))
 		}
 		t.Clear = max(tallies[i].Above(0), tallies[i].Below(0)) >= bar
 	}

@@ -70,8 +70,6 @@ func Cause(trialError string) string {
 	return cause
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // listed joins up to three names, and counts the rest.
 func listed(names []string) string {
 	switch n := len(names); {

@@ -79,5 +79,5 @@ func passIf(passed bool, otherwise string, args ...any) Outcome {
 }
 
 func failed(reason string) Outcome {
-	return Outcome{Reason: oneLine(reason)}
+	return Outcome{Reason: asReason(reason)}
 }

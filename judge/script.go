@@ -126,5 +126,5 @@ func (h *outputHead) String() string {
 
 func (h *outputHead) firstLine() string {
 	line, _, _ := strings.Cut(h.String(), "\n")
-	return oneLine(line)
+	return asReason(line)
 }

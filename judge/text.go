@@ -43,8 +43,8 @@ func visible(text string) string {
 	}, text)
 }
 
-// oneLine makes a reason short, and free of control characters that a terminal would obey.
-func oneLine(reason string) string {
+// asReason makes a reason short, and free of control characters that a terminal would obey.
+func asReason(reason string) string {
 	words := strings.FieldsFunc(strings.ToValidUTF8(reason, "\ufffd"), func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.IsControl(r)
 	})

@@ -122,9 +122,9 @@ func readEntry(entry json.RawMessage) (id int, outcome Outcome, err error) {
 	}
 	switch keyword(verdict) {
 	case "pass":
-		return id, Outcome{Passed: true, Reason: oneLine(reason)}, nil
+		return id, Outcome{Passed: true, Reason: asReason(reason)}, nil
 	case "fail":
-		return id, failed(cmp.Or(oneLine(reason), "the judge gave no reason")), nil
+		return id, failed(cmp.Or(asReason(reason), "the judge gave no reason")), nil
 	default:
 		return 0, Outcome{}, errAmbiguous
 	}

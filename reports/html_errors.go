@@ -38,16 +38,16 @@ func countMishaps(d *harness.Dossier) (counts []mishapCount, total mishapCount) 
 		}
 	}
 	for _, t := range d.Trials {
-		count(string(t.Stage), t.Arm, 1, oneIf(t.Grade == nil), oneIf(t.Reply != nil && t.Reply.CutOff))
+		var errors, cutOff int
+		if t.Grade == nil {
+			errors = 1
+		}
+		if t.Reply != nil && t.Reply.CutOff {
+			cutOff = 1
+		}
+		count(string(t.Stage), t.Arm, 1, errors, cutOff)
 	}
 	return counts, total
-}
-
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }
 
 // errorsCell is left out if nothing went wrong, which costCell then says.

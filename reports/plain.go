@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"abtest/internal/input"
 )
 
 // acts reports whether a character can move the cursor, restyle a terminal or reorder a line.
@@ -55,7 +57,7 @@ func (w plainWriter) Write(text []byte) (int, error) {
 
 // plainLine is Plain for a place that holds one line.
 func plainLine(text string) string {
-	return strings.Join(strings.Fields(Plain(text)), " ")
+	return input.OneLine(Plain(text))
 }
 
 // JSON writes a value as indented JSON that is also safe to print on a terminal.

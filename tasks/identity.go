@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"abtest/internal/digest"
+	"abtest/internal/input"
 )
 
 // Key identifies a task by what the subject is given: the prompt, files and vars, never the id, position or checks.
@@ -26,14 +27,12 @@ func (t Task) PromptKey() string {
 	// Values count and names do not, so that renaming a placeholder makes no seen task unseen.
 	var values []string
 	for _, value := range t.Vars {
-		values = append(values, oneLine(value))
+		values = append(values, input.OneLine(value))
 	}
-	values = slices.DeleteFunc(append(values, oneLine(t.Prompt)), func(value string) bool { return value == "" })
+	values = slices.DeleteFunc(append(values, input.OneLine(t.Prompt)), func(value string) bool { return value == "" })
 	slices.Sort(values)
 	return digest.Of(strings.Join(values, "\n"))[:16]
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // essence is what a loaded task asks, whatever template it meets and whatever remarks are kept beside it.
 func (t Task) essence() Task {

@@ -178,7 +178,7 @@ func (l *loader) validSchema(at *input.Node, schema json.RawMessage) json.RawMes
 	if outside, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
 		at.Fail("the schema refers to %s, which is not loaded; copy that part into $defs", strings.TrimPrefix(outside.URL, schemaBase))
 	} else if err != nil {
-		at.Fail("the JSON schema does not compile: %s", strings.Join(strings.Fields(err.Error()), " "))
+		at.Fail("the JSON schema does not compile: %s", input.OneLine(err.Error()))
 	}
 	return schema
 }

@@ -35,7 +35,7 @@ func (l *loader) specialCells(task *Task, t table, cells []input.Entry) (grading
 		case isExpectedColumn(name):
 			grading.asserts = append(grading.asserts, parseCell(cell, text))
 		case name == "__description":
-			task.pending.description = oneLine(text)
+			task.pending.description = input.OneLine(text)
 		case name == "__threshold":
 			grading.threshold = cell
 		case strings.HasPrefix(name, "__metadata") && strings.HasSuffix(name, "[]"):

@@ -106,7 +106,7 @@ func (t template) refuseLogic(vars map[string]string) error {
 	for _, word := range slices.Sorted(maps.Keys(t.logic)) {
 		if _, found := varFor(vars, word); found {
 			return fmt.Errorf("%s works on the var %s, but filters and template logic are not evaluated; "+
-				"write a plain {{%s}}, and put the finished text in the var", shorten(oneLine(t.logic[word])), word, word)
+				"write a plain {{%s}}, and put the finished text in the var", shorten(input.OneLine(t.logic[word])), word, word)
 		}
 	}
 	return nil

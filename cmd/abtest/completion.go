@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"abtest/harness"
+	"abtest/internal/input"
 	"abtest/internal/lessons"
 	"abtest/internal/project"
 	"abtest/internal/store"
@@ -77,7 +78,7 @@ func lessonIDs(p project.Project, prefix string) (ids []string, err error) {
 	all, err := lessons.Book{Project: p}.All()
 	for _, lesson := range slices.Backward(all) {
 		if strings.HasPrefix(lesson.ID, prefix) {
-			text := strings.Join(strings.Fields(reports.Plain(lesson.Text)), " ")
+			text := input.OneLine(reports.Plain(lesson.Text))
 			ids = append(ids, cobra.CompletionWithDesc(lesson.ID, fmt.Sprintf("%.60s", text)))
 		}
 	}

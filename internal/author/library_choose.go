@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"abtest/internal/input"
 )
 
 const chooseInstructions = `You choose skills from a library for another AI agent, which is about to do a task. A skill is instructions for some kind of job. Never do the task or any part of it, and give no answer to it.
@@ -170,7 +172,7 @@ func (c *choosing) choose(ctx context.Context, call toolCall) (*SkillChoice, err
 		c.tell(chooseTool, "", "That is too many. Choose again.")
 		return nil, nil
 	}
-	choice := &SkillChoice{Guide: clip(oneLine(call.Text), maxGuideChars)}
+	choice := &SkillChoice{Guide: clip(input.OneLine(call.Text), maxGuideChars)}
 	for _, skill := range call.Skills {
 		switch _, err := c.library.Read(ctx, skill); {
 		case errors.Is(err, ErrNoSuchSkill):

@@ -3,6 +3,8 @@ package author
 import (
 	"fmt"
 	"strings"
+
+	"abtest/internal/input"
 )
 
 const maxSentenceChars = 500
@@ -24,10 +26,8 @@ func clipMiddle(text string, chars int) string {
 	return string(runes[:chars/2]) + " […] " + string(runes[len(runes)-chars/2:])
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // sentence makes a model's text fit to show.
-func sentence(text string) string { return clip(oneLine(text), maxSentenceChars) }
+func sentence(text string) string { return clip(input.OneLine(text), maxSentenceChars) }
 
 // label levels a word that a model chose from a list.
 func label(text string) string { return strings.ToLower(strings.TrimSpace(text)) }

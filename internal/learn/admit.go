@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"abtest/internal/author"
+	"abtest/internal/input"
 	"abtest/internal/learn/harvest"
 	"abtest/internal/ledger"
 	"abtest/internal/likeness"
@@ -66,7 +67,7 @@ func (c *catalogue) admit(session harvest.Session, t author.Transcript, s author
 		return Finding{}, FalseQuote
 	}
 	key, lines, dropped := c.linkedSkill(t.Skills, s)
-	quote := clipped(strings.Join(strings.Fields(s.Quote), " "), maxQuoteChars)
+	quote := clipped(input.OneLine(s.Quote), maxQuoteChars)
 	return Finding{
 		Lesson: s.Lesson, Skill: key, Turns: excerpt(t.Turns, s, quoted),
 		Evidence: ledger.Evidence{

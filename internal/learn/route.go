@@ -14,6 +14,7 @@ import (
 	"abtest/arms"
 	"abtest/arms/lint"
 	"abtest/internal/author"
+	"abtest/internal/input"
 	"abtest/internal/lessons"
 	"abtest/internal/optimize/shape"
 	"abtest/internal/redact"
@@ -198,7 +199,7 @@ func (r *routing) create(route author.Route) (*proposal, error) {
 	if err := r.checkFree(created); err != nil {
 		return nil, err
 	}
-	description := strings.Join(strings.Fields(route.Description), " ")
+	description := input.OneLine(route.Description)
 	header := fmt.Sprintf("---\nname: %s\ndescription: %s\n---\n", setup.Scalar(route.Skill), setup.Scalar(description))
 	after, err := arms.NewVersion("new", arms.Snapshot{created.Main: {Data: []byte(header)}}, created.Main)
 	if err == nil {

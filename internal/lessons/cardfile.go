@@ -55,7 +55,7 @@ func (b Book) writeCard(l *Lesson) (*ledger.Change, error) {
 
 // cardText puts each of a user's texts on one line after a label, where it cannot pass for a marker or a heading.
 func (l *Lesson) cardText() string {
-	line := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	line := input.OneLine
 	return fmt.Sprintf("\n<!-- card %[1]s -->\n## %[1]s (%[2]s)\n\n- Rule: %s\n- Incident: %s\n- Untested because: %s\n<!-- end %[1]s -->\n",
 		l.ID, l.Card.Kind, line(l.Text), line(IncidentPrompt(l.Card.Incident)), line(l.Card.Why))
 }

@@ -76,5 +76,5 @@ func (h header) text(key string) (value string, line int) {
 	if h.root != nil {
 		value = strings.Join(textsOf(child(h.root, key)), " ")
 	}
-	return strings.Join(strings.Fields(value), " "), cmp.Or(line, 1)
+	return input.OneLine(value), cmp.Or(line, 1)
 }

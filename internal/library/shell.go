@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"abtest/internal/input"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -115,7 +117,7 @@ func (s *signs) readCommand(words []string, at string) {
 	if len(words) == 0 {
 		return
 	}
-	program, args, shown := words[0], words[1:], "runs `"+strings.Join(strings.Fields(strings.Join(words, " ")), " ")+"`"
+	program, args, shown := words[0], words[1:], "runs `"+input.OneLine(strings.Join(words, " "))+"`"
 	s.acts = true
 	if program == "sudo" || program == "doas" {
 		note(&s.needs.Privilege, shown, at)

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/sourcegraph/conc/iter"
 
 	"abtest/arms"
 	"abtest/harness"
 	"abtest/internal/author"
+	"abtest/internal/input"
 )
 
 // standing is what the author is told with every question.
@@ -62,7 +62,7 @@ func gist(p arms.Patch) arms.Patch {
 	if p.Op == arms.Insert {
 		p.Op, p.Anchor = arms.Append, ""
 	}
-	p.Anchor, p.Text = strings.Join(strings.Fields(p.Anchor), " "), strings.Join(strings.Fields(p.Text), " ")
+	p.Anchor, p.Text = input.OneLine(p.Anchor), input.OneLine(p.Text)
 	return p
 }
 

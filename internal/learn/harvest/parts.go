@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"abtest/internal/digest"
+	"abtest/internal/input"
 	"abtest/internal/redact"
 )
 
@@ -203,5 +204,5 @@ func clean(name string) string {
 	if name == "" {
 		return ""
 	}
-	return strings.Join(strings.Fields(shown(name, maxName)), " ")
+	return input.OneLine(shown(name, maxName))
 }

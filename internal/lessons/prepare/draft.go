@@ -10,6 +10,7 @@ import (
 
 	"abtest/harness"
 	"abtest/internal/author"
+	"abtest/internal/input"
 	"abtest/judge"
 	"abtest/tasks"
 )
@@ -87,7 +88,7 @@ func (j *job) commission() (harness.Brief, author.Order) {
 
 // quotesEdit reports whether a text holds the wording under test, or stands in it.
 func (j *job) quotesEdit(text string) bool {
-	flat := func(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
+	flat := func(text string) string { return strings.ToLower(input.OneLine(text)) }
 	edit, text := j.file.edit, flat(strings.TrimPrefix(text, ruleLead))
 	for _, after := range edit.After {
 		var added []string
