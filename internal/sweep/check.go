@@ -70,7 +70,7 @@ func (s *Sweep) check(ctx context.Context, checker *author.Author, one *Suggesti
 	if err != nil {
 		// One request that is refused, as at a content filter, must not keep the others waiting for ever.
 		one.Check = &author.Opinion{Opinion: author.Unsure, Reason: "It could not be asked: " + err.Error()}
-		return nil
+		return nil //nolint:nilerr // it is shown as the reason
 	}
 	outcome, err := s.book.Take(one.Lesson, func(l *lessons.Lesson) (*ledger.Step, error) {
 		if one.recall(l, checker.Name()) {

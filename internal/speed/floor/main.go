@@ -62,12 +62,11 @@ func connect(url string) *endpoint {
 
 func (e *endpoint) ask(model, system, prompt string, seed int) string {
 	e.slots <- struct{}{}
-	defer func() { <-e.slots }()
 	response, err := e.client.CreateChatCompletion(context.Background(), openai.ChatCompletionRequest{
 		Model: model, Seed: &seed,
 		Messages: []openai.ChatCompletionMessage{{Role: openai.ChatMessageRoleSystem, Content: system}, {Role: openai.ChatMessageRoleUser, Content: prompt}},
 	})
-	if err != nil {
+	if <-e.slots; err != nil {
 		log.Fatal(err)
 	}
 	return response.Choices[0].Message.Content
