@@ -17,7 +17,7 @@ const (
 
 // ahead returns more trials that may start before the next look: all up to the horizon, the first look that could end
 // the stage whatever the unfinished trials score, and some beyond it that the stage will probably need.
-func (s *pairStage) ahead(score func(trial) float64, concurrency int) []trial {
+func (s *pairStage) ahead(score func(trial) float64, concurrency, most int) []trial {
 	connections := MaxConcurrency
 	for _, subject := range s.subjects {
 		connections = min(connections, subject.Concurrency(concurrency))
@@ -33,7 +33,7 @@ func (s *pairStage) ahead(score func(trial) float64, concurrency int) []trial {
 	}
 	last := s.pairsWithin(horizon, spareRounds*connections, min(end, s.design.MostPairs()))
 	first := max(s.offered, s.design.NextLook(done))
-	s.offered = max(first, last)
+	s.offered = s.pairsWithin(first, most, last)
 	return trialsOf(s.schedule(first, s.offered))
 }
 

@@ -69,6 +69,15 @@ func TestASlowCallStallsNoLaterLook(t *testing.T) {
 	}
 }
 
+func TestRunningAheadTakesNoMoneyFromTheNextLook(t *testing.T) {
+	l := newLab(t, "rate=0", "rate=0 too", 4)
+	// A call costs a cent: 2 for the screen, and 24 for each of two looks.
+	l.modelSettings = "price: {input: 10, output: 0}"
+	if result := l.run("budget: {usd: 0.5}\nconcurrency: 64", gate.Inconclusive); result.Stages[1].Trials != 48 {
+		t.Errorf("measure counted %d of the %d trials that were paid for", result.Stages[1].Trials, result.Spent.Trials)
+	}
+}
+
 func TestNoOrderOfLandingStartsMoreThanIsAllowedFor(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		concurrency, winShare := rapid.IntRange(1, 64).Draw(t, "concurrency"), rapid.Float64Range(0.03, 1).Draw(t, "wins")
@@ -93,8 +102,8 @@ func TestNoOrderOfLandingStartsMoreThanIsAllowedFor(t *testing.T) {
 		}
 		s.restart()
 		for over := false; !over; over = s.look(truth) {
-			s.ahead(known, concurrency)
-			s.ahead(known, concurrency)
+			s.ahead(known, concurrency, MaxTrials)
+			s.ahead(known, concurrency, MaxTrials)
 		}
 		if beyond := 2 * (s.offered - len(s.pairs)); beyond > len(s.unused()) || beyond > spareRounds*concurrency {
 			t.Fatalf("%d trials started beyond the end, and %d are allowed for", beyond, len(s.unused()))

@@ -122,7 +122,8 @@ func (r *run) shortfall() *Shortfall {
 		pairs = r.measure.design.FixedPairs
 	case r.guard != nil:
 		pairs = gate.MostCasePairs * len(r.guard.named(gate.Inconclusive))
-	case s != nil:
+	// The few pairs of an unfinished first look are no guide.
+	case s != nil && len(s.looks) > 0:
 		var settles bool
 		if pairs, settles = r.pairsToSettle(s); !settles {
 			return &Shortfall{Tasks: max(len(r.items), gate.GeneralTasks)}

@@ -17,6 +17,8 @@ func newQueue() *queue { return &queue{lines: map[string]*line{}, ids: map[strin
 
 func (q *queue) has(t trial) bool { return q.ids[t.id] }
 
+func (q *queue) size() int { return len(q.ids) }
+
 func (q *queue) add(t trial, isNew bool) {
 	endpoint := t.model.Endpoint()
 	if q.lines[endpoint] == nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/sourcegraph/conc/panics"
@@ -101,7 +102,7 @@ func (r *runner) score(t trial) float64 {
 
 // complete returns once each needed trial has a grade or an error.
 // Those from ahead fill idle connections meanwhile, and may still be waiting or running then.
-func (r *runner) complete(ctx context.Context, needed []trial, ahead func() []trial) error {
+func (r *runner) complete(ctx context.Context, needed []trial, ahead func(most int) []trial) error {
 	r.admit(needed)
 	for {
 		for len(needed) > 0 && r.settled(needed[0]) {
@@ -114,7 +115,8 @@ func (r *runner) complete(ctx context.Context, needed []trial, ahead func() []tr
 			return err
 		}
 		if r.waiting.runsDry() {
-			r.admit(ahead())
+			// Near the dollar cap, a trial that started early would take the money of one that the next look needs.
+			r.admit(ahead(r.moneyFor()/2 - len(r.running) - r.waiting.size()))
 			if err := r.fill(ctx); err != nil {
 				return err
 			}
@@ -245,11 +247,18 @@ func (r *runner) forgo(trials []trial) {
 	}
 }
 
-// affords reports whether the budget has room for so many more trials, at the mean cost so far.
-func (r *runner) affords(trials int) bool {
+// moneyFor returns how many more trials the dollar cap has room for, at the mean cost so far.
+func (r *runner) moneyFor() int {
 	spent := r.journal.spent()
-	cost := spent.USD / float64(max(spent.Trials, 1)) * float64(trials)
-	return !r.outOfMoney && spent.Trials+trials <= r.budget.Trials && spent.USD+cost <= r.budget.USD
+	if spent.USD == 0 {
+		return math.MaxInt32
+	}
+	return int(min((r.budget.USD-spent.USD)/spent.USD*float64(max(spent.Trials, 1))+1e-9, math.MaxInt32))
+}
+
+// affords reports whether the budget has room for so many more trials.
+func (r *runner) affords(trials int) bool {
+	return !r.outOfMoney && r.journal.spent().Trials+trials <= r.budget.Trials && trials <= r.moneyFor()
 }
 
 // classify tells a run that broke from one that was refused before it spent anything.

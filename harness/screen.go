@@ -57,7 +57,7 @@ func (s *screen) next() []trial {
 	return rest[:min(len(rest), max(len(s.counted), firstScreenBlock), spareRounds)]
 }
 
-func (*screen) ahead(func(trial) float64, int) []trial { return nil }
+func (*screen) ahead(func(trial) float64, int, int) []trial { return nil }
 
 func (s *screen) look(outcome func(trial) Outcome) bool {
 	for _, t := range s.next() {

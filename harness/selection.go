@@ -16,12 +16,12 @@ type batch struct {
 	trials []trial
 }
 
-func (b batch) restart()                               {}
-func (b batch) next() []trial                          { return b.trials }
-func (b batch) ahead(func(trial) float64, int) []trial { return nil }
-func (b batch) look(func(trial) Outcome) bool          { return true }
-func (b batch) movesOn() bool                          { return false }
-func (b batch) describe(p *Progress)                   { p.Stage, p.Evidence, p.Bar = b.name, 0, 0 }
+func (b batch) restart()                                    {}
+func (b batch) next() []trial                               { return b.trials }
+func (b batch) ahead(func(trial) float64, int, int) []trial { return nil }
+func (b batch) look(func(trial) Outcome) bool               { return true }
+func (b batch) movesOn() bool                               { return false }
+func (b batch) describe(p *Progress)                        { p.Stage, p.Evidence, p.Bar = b.name, 0, 0 }
 
 // A Selection is how one of several candidates was picked. Its scores flatter the winner, which was picked for them.
 type Selection struct {

@@ -14,8 +14,8 @@ type stage interface {
 	restart()
 	// next returns the trials up to the next look.
 	next() []trial
-	// ahead returns later trials that may start early, each only once. An unfinished trial scores gate.Pending.
-	ahead(score func(trial) float64, concurrency int) []trial
+	// ahead returns at most so many later trials that may start early, each only once. An unfinished trial scores gate.Pending.
+	ahead(score func(trial) float64, concurrency, most int) []trial
 	// look takes the outcomes of the next block, and reports whether the stage is over.
 	look(outcome func(trial) Outcome) bool
 	// movesOn reports whether the stage ended in the edit's favour, which filling in errors cannot change.
@@ -51,7 +51,7 @@ func (r *runner) drive(ctx context.Context, s stage) (err error) {
 // pass looks at a stage's blocks from the first, until the stage ends or an error is filled in.
 func (r *runner) pass(ctx context.Context, s stage) (filled bool, err error) {
 	var errored []trial
-	ahead := func() []trial { return s.ahead(r.score, r.concurrency) }
+	ahead := func(most int) []trial { return s.ahead(r.score, r.concurrency, most) }
 	for looks, nextRetry := 0, 1; ; looks++ {
 		s.describe(&r.progress)
 		r.report()
@@ -87,7 +87,7 @@ func (r *runner) pass(ctx context.Context, s stage) (filled bool, err error) {
 	}
 	retries := r.reopen(errored, triesInAll)
 	r.waiting = newQueue()
-	if retryErr := r.complete(ctx, retries, func() []trial { return nil }); retryErr != nil && !errors.Is(retryErr, ErrBudget) {
+	if retryErr := r.complete(ctx, retries, func(int) []trial { return nil }); retryErr != nil && !errors.Is(retryErr, ErrBudget) {
 		return false, retryErr
 	}
 	return r.anyGraded(retries), err

@@ -357,7 +357,7 @@ func TestASmallBudgetFinishesOneLessonAtATime(t *testing.T) {
 	w.options.Budget.USD = 0.2
 	for w.lessons()[0].Verdict == gate.Inconclusive {
 		if result := w.learn(); result.Spent.Trials == 0 {
-			t.Fatalf("it stalled: %+v", result.Tests[0])
+			t.Fatalf("it stalled: %+v", result)
 		}
 	}
 }
