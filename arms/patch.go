@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"abtest/internal/base/input"
+	"abtest/internal/base/redact"
 )
 
 // An Op is what a patch does.
@@ -49,7 +50,7 @@ func (p Patch) String() string {
 }
 
 func excerpt(text string) string {
-	text = strings.TrimSpace(text)
+	text = strings.TrimSpace(redact.Text(text))
 	if start := fmt.Sprintf("%.80s", text); start != text {
 		text = start + "…"
 	}

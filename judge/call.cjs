@@ -16,12 +16,12 @@
   let result;
   try {
     let value = (await check(call.output, call.context)) ?? null;
-    if (typeof value === "string") value = value.slice(0, 300);
+    if (typeof value === "string") value = value.slice(0, 1500);
     else if (value && typeof value === "object") value = { pass: value.pass, score: value.score, reason: value.reason?.slice?.(0, 300) };
     result = { value };
   } catch (error) {
     if (/MODULE_NOT_FOUND/.test(error?.code)) throw error;
-    result = { threw: String(error).slice(0, 300) || "an empty error" };
+    result = { threw: String(error).slice(0, 1500) || "an empty error" };
   }
   fs.writeSync(1, JSON.stringify(result));
   process.exit(0);

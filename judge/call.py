@@ -36,7 +36,7 @@ def plain(value: Any) -> Any:
     return {
         "pass": plain(fields.get("pass", fields.get("pass_"))),
         "score": plain(fields.get("score")),
-        "reason": reason[:300] if isinstance(reason, str) else None,
+        "reason": reason[:1500] if isinstance(reason, str) else None,
     }
 
 
@@ -50,7 +50,7 @@ def main() -> None:
     except ImportError:
         raise
     except Exception as error:
-        result = json.dumps({"threw": repr(error)[:300]})
+        result = json.dumps({"threw": repr(error)[:1500]})
     results.write(result if len(result) < 4000 else '{"value": null}')
     results.close()
 

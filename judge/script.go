@@ -14,6 +14,7 @@ import (
 
 	"abtest/internal/base/evaluate"
 	"abtest/internal/base/process"
+	"abtest/internal/base/redact"
 	"abtest/tasks"
 )
 
@@ -22,7 +23,7 @@ const (
 	maxScriptOutput = 4096
 	// A command with an Expectation may have more time, and more of its output is read.
 	longestScript    = time.Hour
-	maxCheckedOutput = 1 << 20
+	maxCheckedOutput = 16 << 20
 	// pipeGrace is how long a finished script's background children may hold its output open.
 	pipeGrace = time.Second
 )
@@ -137,7 +138,10 @@ type ending struct {
 func (s scriptRunner) execute(ctx context.Context, program tasks.Program, command []string, dir, input string) (*ending, error) {
 	end := &ending{}
 	if expect := program.Expect; expect != nil {
-		if end.stdout.room = maxCheckedOutput; expect.Seconds > 0 {
+		if len(expect.Prints) > 0 {
+			end.stdout.room = maxCheckedOutput
+		}
+		if expect.Seconds > 0 {
 			s.timeout = time.Duration(min(expect.Seconds, longestScript.Seconds()) * float64(time.Second))
 		}
 	}
@@ -160,6 +164,8 @@ func (s scriptRunner) execute(ctx context.Context, program tasks.Program, comman
 		return nil, ctx.Err()
 	case limited.Err() != nil:
 		return nil, broke(fmt.Sprintf("still running after %g s", s.timeout.Seconds()))
+	case len(end.stdout.kept) > maxCheckedOutput:
+		return nil, broke(fmt.Sprintf("it printed more than %d MB, so its output cannot be checked", maxCheckedOutput>>20))
 	case end.code == 0, end.code == 1, program.Expect != nil && end.code >= 0:
 		return end, nil
 	default:
@@ -188,13 +194,16 @@ type outputHead struct {
 	room int
 }
 
+func (h *outputHead) limit() int { return cmp.Or(h.room, maxScriptOutput) }
+
+// Write keeps a margin past the limit, by which a key that the cut goes through is recognised.
 func (h *outputHead) Write(p []byte) (int, error) {
-	h.kept = append(h.kept, p[:min(len(p), cmp.Or(h.room, maxScriptOutput)-len(h.kept))]...)
+	h.kept = append(h.kept, p[:min(len(p), h.limit()+redact.Margin-len(h.kept))]...)
 	return len(p), nil
 }
 
 func (h *outputHead) String() string {
-	return strings.TrimSpace(strings.ToValidUTF8(string(h.kept), "\ufffd"))
+	return strings.TrimSpace(strings.ToValidUTF8(redact.Head(string(h.kept), h.limit()), "\ufffd"))
 }
 
 func (h *outputHead) firstLine() string {

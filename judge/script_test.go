@@ -34,6 +34,9 @@ func actAsScript(role string) int {
 	switch role {
 	case "echo":
 		fmt.Print(string(answer))
+	case "complain":
+		fmt.Fprint(os.Stderr, string(answer))
+		return 1
 	case "reject":
 		return 1
 	case "crash":
@@ -143,5 +146,31 @@ func TestCancellingAScriptEndsItsChildren(t *testing.T) {
 	_ = child.SetReadDeadline(time.Now().Add(time.Minute))
 	if _, err := io.ReadAll(child); errors.Is(err, os.ErrDeadlineExceeded) {
 		t.Error("the child outlived the script")
+	}
+}
+
+func TestACutLeavesNoPartOfAKey(t *testing.T) {
+	const key = "made-up-0123456789"
+	t.Setenv("SHOP_TOKEN", key)
+	long := func(cut int) string { return strings.Repeat("\n", cut-12) + key + " was refused" }
+	got, err := runAlone(t.Context(), t.TempDir(), *script(t, "complain"), long(maxScriptOutput), scriptTimeout)
+	if err != nil || got.Reason != "[key]" || got.Stderr != "[key]" {
+		t.Errorf("a script's output: %+v, %v", got, err)
+	}
+	if shown, _ := new(byteBudget(shownCalls)).take(long(shownCall), shownCall); strings.TrimSpace(shown) != "[key]" {
+		t.Errorf("what the judge reads ends in %q", strings.TrimSpace(shown))
+	}
+}
+
+func TestPrintsSeesAllOutputOrNone(t *testing.T) {
+	program := *script(t, "echo")
+	program.Expect = &tasks.Expectation{Prints: []tasks.Check{{Kind: tasks.NotContains, Value: "FAILED"}}}
+	got, err := runAlone(t.Context(), t.TempDir(), program, strings.Repeat(" ", 2<<20)+"FAILED", scriptTimeout)
+	if err != nil || got.Passed {
+		t.Errorf("a late failure: %+v, %v", got, err)
+	}
+	_, err = runAlone(t.Context(), t.TempDir(), program, strings.Repeat(" ", maxCheckedOutput)+"FAILED", scriptTimeout)
+	if err == nil || !strings.Contains(err.Error(), "more than 16 MB") {
+		t.Errorf("past the limit: %v", err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"abtest/arms"
 	"abtest/internal/base/input"
+	"abtest/internal/base/redact"
 	"abtest/models"
 	"abtest/tasks"
 )
@@ -120,7 +121,7 @@ func (a *byteBudget) take(text string, most int) (start, note string) {
 	if size == len(text) {
 		return text, ""
 	}
-	return strings.ToValidUTF8(text[:size], ""), fmt.Sprintf("only the first %d of %d bytes", size, len(text))
+	return strings.ToValidUTF8(redact.Head(text, size), ""), fmt.Sprintf("only the first %d of %d bytes", size, len(text))
 }
 
 func (w shownWork) texts() (texts []string) {

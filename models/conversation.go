@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"abtest/internal/base/redact"
 	"abtest/internal/base/wording"
 )
 
@@ -151,7 +152,7 @@ func serve(request Request, files *fileServer, t *Turn) (steps []Step) {
 		case f.Result != nil:
 			call.Result = *f.Result
 		}
-		kept := strings.ToValidUTF8(call.Result[:min(len(call.Result), keptResult)], "")
+		kept := redact.Head(call.Result, keptResult)
 		steps = append(steps, Step{Tool: cmp.Or(call.Name, "unnamed"), Text: cmp.Or(call.Arguments, "{}"), Output: kept, Failed: !declared})
 	}
 	return steps

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"abtest/internal/base/redact"
 	"abtest/internal/base/wording"
 	"abtest/tasks"
 )
@@ -12,10 +13,10 @@ import (
 func (t Terminal) Tasks(suite []tasks.Task) {
 	checks := 0
 	for _, task := range suite {
-		t.Styled(Bold, "%s: %.70s", task.ID, PlainLine(task.Message()))
+		t.Styled(Bold, "%s: %.70s", task.ID, opening(task.Message()))
 		for _, part := range task.Parts() {
 			if part.Text != task.Prompt {
-				t.Line(Faint, fmt.Sprintf("  %s: %.60s", part.Title, PlainLine(part.Text)))
+				t.Line(Faint, fmt.Sprintf("  %s: %.60s", part.Title, opening(part.Text)))
 			}
 		}
 		for _, check := range task.Checks {
@@ -29,3 +30,6 @@ func (t Terminal) Tasks(suite []tasks.Task) {
 	t.Gap()
 	t.Say("%s with %s.", wording.Plural(len(suite), "task"), wording.Plural(checks, "check"))
 }
+
+// opening masks keys before a text is shortened.
+func opening(text string) string { return PlainLine(redact.Cut(text, 1000)) }

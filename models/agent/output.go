@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"abtest/internal/base/redact"
 	"abtest/models/internal/wire"
 )
 
@@ -54,7 +55,7 @@ func (t *outputTail) String() string { return string(t.kept) }
 func lastWords(text string) string {
 	const quoted = 380
 	if text = strings.TrimSpace(text); len(text) > quoted {
-		return "…" + strings.ToValidUTF8(text[len(text)-quoted:], "")
+		return "…" + strings.ToValidUTF8(redact.Tail(text, quoted), "")
 	}
 	return text
 }
@@ -62,7 +63,7 @@ func lastWords(text string) string {
 // abridged keeps the start and the end, where a command sums up.
 func abridged(text string, limit int) string {
 	if len(text) > limit {
-		text = text[:limit/2] + "\n[…]\n" + text[len(text)-limit/2:]
+		text = redact.Head(text, limit/2) + "\n[…]\n" + redact.Tail(text, limit/2)
 	}
 	return strings.ToValidUTF8(text, "")
 }

@@ -56,7 +56,7 @@ func (r rule) locate(text string, groups []int) span {
 	}
 	secret.end += len(strings.TrimRightFunc(text[secret.end:groups[1]], func(char rune) bool { return !inKey(char) }))
 	// A key may also be longer than its rule knows.
-	for limit := min(secret.end+margin, len(text)); secret.end < limit && inKey(rune(text[secret.end])); {
+	for limit := min(secret.end+Margin, len(text)); secret.end < limit && inKey(rune(text[secret.end])); {
 		secret.end++
 	}
 	return secret

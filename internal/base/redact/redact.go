@@ -13,8 +13,10 @@ import (
 const (
 	// Mask stands where a secret was.
 	Mask = "[key]"
-	// margin is how far Cut looks past what it keeps. It is longer than any key.
-	margin = 16 << 10
+	// Margin is how far a cut looks past what it keeps. It is longer than any key.
+	Margin = 16 << 10
+	// nearCut is how far from a secret the words may be that tell it.
+	nearCut = 256
 	// shortestText is the fewest bytes in which a rule can find a secret.
 	shortestText = 6
 )
@@ -40,12 +42,41 @@ func Cut(text string, limit int) string {
 		return Text(text)
 	}
 	head, tail, omitted := limit*2/3, limit/3, len(text)-limit
-	if omitted > 2*margin {
-		text = text[:head+margin] + "\n" + text[len(text)-tail-margin:]
+	if omitted > 2*Margin {
+		text = text[:head+Margin] + "\n" + text[len(text)-tail-Margin:]
 	}
 	spans := secrets(text)
 	return fmt.Sprintf("%s\n[… %d bytes left out …]\n%s",
 		masked(text, spans, 0, runeStart(text, head)), omitted, masked(text, spans, runeStart(text, len(text)-tail), len(text)))
+}
+
+// Head returns about the first limit bytes, for a text that is graded now and masked later.
+// It masks only the secrets at the cut, which could not be recognised afterwards.
+func Head(text string, limit int) string {
+	if len(text) <= limit || limit == 0 {
+		return text[:min(limit, len(text))]
+	}
+	cut := runeStart(text, limit)
+	return masked(text, secretsAt(text, cut), 0, cut)
+}
+
+// Tail is Head for the end of a text.
+func Tail(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	cut := runeStart(text, len(text)-limit)
+	return masked(text, secretsAt(text, cut), cut, len(text))
+}
+
+func secretsAt(text string, cut int) (near []span) {
+	from := max(0, cut-Margin)
+	for _, s := range secrets(text[from:min(len(text), cut+Margin)]) {
+		if s = (span{from + s.start, from + s.end}); s.start < cut+nearCut && s.end > cut-nearCut {
+			near = append(near, s)
+		}
+	}
+	return near
 }
 
 func runeStart(text string, at int) int {

@@ -124,7 +124,7 @@ func TestNoPartOfASecretSurvivesACut(t *testing.T) {
 	begin, body, end := privateKey(20)
 	property.Check(t, func(t *rapid.T) {
 		secret := rapid.SampledFrom([]string{"sk-" + random, "npm_" + random[:36], "token=" + random, begin + body + end}).Draw(t, "secret")
-		near, far := strings.Repeat("é ", rapid.IntRange(0, 80).Draw(t, "near")), strings.Repeat("é ", rapid.SampledFrom([]int{0, 50, margin}).Draw(t, "far"))
+		near, far := strings.Repeat("é ", rapid.IntRange(0, 80).Draw(t, "near")), strings.Repeat("é ", rapid.SampledFrom([]int{0, 50, Margin}).Draw(t, "far"))
 		text := rapid.SampledFrom([]string{near + secret + " " + far, far + secret + " " + near}).Draw(t, "text")
 		limit := rapid.IntRange(0, 400).Draw(t, "limit")
 		got := Cut(text, limit)
