@@ -77,6 +77,9 @@ func TestTextChecksAndTheirNegations(t *testing.T) {
 		{tasks.Contains, " a ", "bad", false, false},
 		{tasks.Contains, "STRASSE", "die Straße", true, true},
 		{tasks.Regex, `^\d+$`, " 42\n", false, true},
+		{tasks.Regex, `^\d{,3}$`, "42", false, true},
+		{tasks.Regex, `^\d{,3}$`, "4200", false, false},
+		{tasks.Regex, `^a\{,3}[{,3}]$`, "a{,3},", false, true},
 		{tasks.Regex, `^\d+$`, "42\nmore", false, false},
 		{tasks.Regex, "^e\u0301$", "É", true, true},
 		{tasks.Regex, "^e\u0301$", "É", false, false},
@@ -94,6 +97,8 @@ func TestLastNumber(t *testing.T) {
 		"1.5e-3": "1.5e-3", "2E+4.": "2E+4", "6.02 × 10^23": "6.02e23", `3 \times 10^{-2}`: "3e-2", "3×10⁻⁸": "3e-8", "5 m²": "5", "5 eggs": "5",
 		"3-5": "5", "3–5": "5", "3--5": "5", "5%-10%": "10", "$5-$10": "10", "2024-05-03": "03", "03.05.2024": "2024", "GPT-4": "4",
 		"- 5": "5", "-5 to -3": "-3", "No.5": "5", "so...5": "5",
+		"1/2": "0.5", "-3 / 4.": "-0.75", `$-\frac{1}{8}$`: "-0.125", "2 1/2 cups": "2.5", `2\dfrac{1}{4}`: "2.25", "in 1990 10/4": "2.5", "1,000/10": "100",
+		"010/100": "0.1", "2/3": "0.66666666666666666667", "6/2 = 3": "3", "3/5/2024": "2024", "1/0": "0", "2024/05": "05",
 	} {
 		if got := lastNumber(text); got != want {
 			t.Errorf("lastNumber(%q) = %q, want %q", text, got, want)

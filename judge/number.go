@@ -31,6 +31,10 @@ var (
 
 	powerOfTen = regexp.MustCompile(`(\d)[ ,]*(?:[×x*·]|\\times|\\cdot)[ ,]*10(?:\^[{(]?([+-]?\d+)|(⁻?[⁰¹²³⁴-⁹]+))`)
 	digitRun   = regexp.MustCompile(`\d+(?:[.,]\d+)*(?:[eE][+-]?\d+)?`)
+	// slashed matches a fraction, with any whole part, and also dates and the like.
+	slashed       = regexp.MustCompile(`(?:\d+ )?\d+(?:[.,]\d+)*(?: ?[/⁄] ?\d+(?:[.,]\d+)*)+`)
+	fraction      = regexp.MustCompile(`^(\d+ )?(\d[\d,]{0,20}(?:\.\d{1,20})?) ?[/⁄] ?([1-9][\d,]{0,20}(?:\.\d{1,20})?)$`)
+	latexFraction = regexp.MustCompile(`(\d*)\\[dt]?frac\{(\d+)\}\{(\d+)\}`)
 	// nameBefore matches the letters that digits belong to, as in CO2, CO_2, cm^2 and \text{s}^{-1}.
 	nameBefore = regexp.MustCompile(`(\\?[\p{Lu}\p{Ll}]+)(\}*\$?(?:\^[{(]?-?|_\{?)|<su[bp]>-?)?$`)
 	// wideMark is a point or comma between two digits that are not ASCII. Elsewhere it ends a sentence or a clause.
@@ -85,6 +89,10 @@ func lastNumber(text string) string {
 	text = powerOfTen.ReplaceAllStringFunc(text, func(power string) string {
 		return superscripts.Replace(powerOfTen.ReplaceAllString(power, "${1}e${2}${3}"))
 	})
+	text = latexFraction.ReplaceAllStringFunc(text, func(written string) string {
+		return strings.TrimSpace(latexFraction.ReplaceAllString(written, "$1 $2/$3"))
+	})
+	text = slashed.ReplaceAllStringFunc(text, asDecimal)
 	runs := digitRun.FindAllStringIndex(text, -1)
 	if runs == nil {
 		return ""
@@ -124,6 +132,22 @@ func lastNumber(text string) string {
 		}
 	}
 	return strings.ReplaceAll(number, ",", "")
+}
+
+// asDecimal writes a fraction to 20 places, and leaves other text as it is.
+func asDecimal(text string) string {
+	parts := fraction.FindStringSubmatch(text)
+	if parts == nil || len(text) > maxNumberLength/2 {
+		return text
+	}
+	whole, _ := exact("0" + strings.TrimSpace(parts[1]))
+	value, _ := exact(strings.ReplaceAll(parts[2], ",", ""))
+	divisor, _ := exact(strings.ReplaceAll(parts[3], ",", ""))
+	before := parts[1]
+	if value.Quo(value, divisor).Cmp(big.NewRat(1, 1)) < 0 {
+		value, before = value.Add(value, whole), ""
+	}
+	return before + strings.TrimSuffix(strings.TrimRight(value.FloatString(20), "0"), ".")
 }
 
 // plainDigits spells the digits of every script, minus signs and thousands separators in ASCII.

@@ -9,7 +9,7 @@ import (
 
 // rules numbers the ways in which the built-in checks have graded. Raise it whenever one can give another result.
 // It is no part of a Fingerprint, so that verdicts and what a judge was paid for outlast it.
-const rules = 1
+const rules = 2
 
 // Outdated reports whether the built-in checks have changed since the grade was given.
 func (g Grade) Outdated() bool { return g.Rules < rules }

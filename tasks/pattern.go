@@ -94,7 +94,7 @@ func dropNames(tree *syntax.Regexp) {
 
 var (
 	// The tokens that commonSyntax acts on, outside and inside brackets.
-	outerToken = regexp.MustCompile(`(?s)^(?:\\Q.*?(?:\\E|$)|\\u[[:xdigit:]]{4}|\\U[[:xdigit:]]{8}|\\.|\(\?P=\w+\)|\[\^?\]?|.)`)
+	outerToken = regexp.MustCompile(`(?s)^(?:\\Q.*?(?:\\E|$)|\\u[[:xdigit:]]{4}|\\U[[:xdigit:]]{8}|\\.|\(\?P=\w+\)|\[\^?\]?|\{,\d+\}|.)`)
 	innerToken = regexp.MustCompile(`(?s)^(?:\\u[[:xdigit:]]{4}|\\U[[:xdigit:]]{8}|\\.|\[:\^?[a-z]+:\]|.)`)
 
 	// classMembers spells \d, \s, \w and their opposites for all scripts, as they stand inside brackets.
@@ -140,6 +140,8 @@ func commonSyntax(pattern string) (string, error) {
 			token = regexp.QuoteMeta(strings.TrimSuffix(token[2:], `\E`))
 		case len(token) > 2 && isEscape && (token[1] == 'u' || token[1] == 'U'):
 			token = `\x{` + token[2:] + `}`
+		case strings.HasPrefix(token, "{,"):
+			token = "{0" + token[1:]
 		case token == `\Z`:
 			token = `\z`
 		case strings.HasPrefix(token, "(?P="):
