@@ -54,7 +54,7 @@ func (r reader) leavesOut(dir, name string) bool {
 	}
 	private := slices.ContainsFunc(strings.Split(name, "/"), Private)
 	full := filepath.Join(dir, name)
-	return !r.Folder || private || testFile.MatchString(name) || slices.ContainsFunc(r.foreign, func(foreign string) bool {
+	return !r.Folder || private || backupFile.MatchString(filepath.Base(name)) || testFile.MatchString(name) || slices.ContainsFunc(r.foreign, func(foreign string) bool {
 		return foreign != dir && (full == foreign || strings.HasPrefix(full, foreign+string(filepath.Separator)) && len(foreign) > len(dir))
 	})
 }
