@@ -142,11 +142,11 @@ type Program struct {
 	Command []string `json:"command"`
 	// Dir is the working directory, with slashes, relative to the project root.
 	Dir string `json:"dir"`
-	// Digest covers the local files that Command names, so that editing a script counts as changing the check.
+	// Digest covers the local files that Command names or the check needs, so that editing a script counts as changing the check.
 	Digest string `json:"digest,omitempty"`
 	// Local lists the paths in Command that name files in Dir.
 	Local []string `json:"local,omitempty"`
-	// Needs lists more files and folders, from Dir, that a worker must be sent. They are no part of Digest.
+	// Needs lists more files and folders, from Dir, that a worker must be sent.
 	Needs []string `json:"needs,omitempty"`
 	// Awaits is the script that Command gives to an interpreter, if it is not in Dir: an agent has to write it.
 	Awaits string `json:"awaits,omitempty"`

@@ -38,12 +38,13 @@ type Loader struct {
 	reported    map[tasks.Unsupported]bool
 
 	// Thousands of tasks may name one file, which is read once.
-	inputs      memo[inputFiles]
-	ignored     memo[map[string]bool]
-	texts       memo[string]
-	schemaFiles memo[json.RawMessage]
-	schemas     memo[*jsonschema.Schema]
-	fileDigests memo[string]
+	inputs        memo[inputFiles]
+	ignored       memo[map[string]bool]
+	texts         memo[string]
+	schemaFiles   memo[json.RawMessage]
+	schemas       memo[*jsonschema.Schema]
+	fileDigests   memo[string]
+	neededDigests memo[string]
 }
 
 type memo[T any] map[string]T

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -103,11 +104,42 @@ func (l *Loader) ReadNeeds(program *tasks.Program, needs *input.Node) {
 	}
 	for _, item := range needs.List() {
 		name := WithSlashes(item.Text())
-		if _, err := os.Stat(filepath.Join(l.root, program.Dir, name)); err != nil || name == "" {
+		path := filepath.Join(l.root, program.Dir, name)
+		if _, err := os.Stat(path); err != nil || name == "" {
 			item.Fail("needs: there is no file or folder %q; write its path from the task file's folder", name)
+			continue
 		}
-		program.Needs = append(program.Needs, name)
+		sum, err := l.neededDigests.get(path, func() (string, error) { return l.digestNeeded(path) })
+		if err != nil {
+			item.Fail("needs: %w", err)
+		}
+		program.Needs, program.Digest = append(program.Needs, name), digest.Of(program.Digest, sum)
 	}
+}
+
+// digestNeeded covers a file or a folder, less what running a script leaves there.
+func (l *Loader) digestNeeded(top string) (string, error) {
+	top, err := filepath.EvalSymlinks(top)
+	if err != nil {
+		return "", err
+	}
+	sums := map[string]string{}
+	err = filepath.WalkDir(top, func(found string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		leftOut := found != top && (entry.Name() == "__pycache__" || filepath.Ext(found) == ".log" || l.LeavesOut(found))
+		if leftOut && entry.IsDir() {
+			return fs.SkipDir
+		}
+		if leftOut || !input.IsFile(found) {
+			return nil
+		}
+		data, err := input.ReadBytes(found)
+		sums[filepath.ToSlash(found[len(top):])] = digest.Of(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))
+		return err
+	})
+	return digest.Of(sums), err
 }
 
 func localFiles(dir string, command []string) (names []string) {
