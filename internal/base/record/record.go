@@ -52,7 +52,7 @@ type Conclusion struct {
 	// Grading and Settings are digests of the checks, and of the gate and budget.
 	Grading     string              `json:"grading,omitempty"`
 	Settings    string              `json:"settings,omitempty"`
-	Models      runner.ModelSetSpec `json:"set"`
+	Models      runner.ModelSetSpec `json:"panel"`
 	Concurrency int                 `json:"concurrency,omitempty"`
 	// Swap is set where the after arm had other models. Models then holds the new ones.
 	Swap *ledger.Swap `json:"swap,omitempty"`

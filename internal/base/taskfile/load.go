@@ -78,7 +78,7 @@ func (o Options) open(path string) (*input.Node, format, error) {
 	if err := skillsuite.RefuseHarbor(path); err != nil {
 		return nil, format{}, err
 	}
-	if filepath.Base(path) == skillsuite.CaseFile {
+	if skillsuite.IsCaseFile(path) {
 		path = filepath.Dir(path)
 	}
 	switch {

@@ -139,7 +139,7 @@ func (l *Landing) Notices() (notices []string) {
 	if l.Simulated {
 		notices = append(notices, "This verdict comes from simulated models, and says nothing about real ones.")
 	}
-	return append(notices, fmt.Sprintf("The case will put the text of %s, with their files and checks, and a copy of the skill (%s) in %s, which is meant for git. Keys and filtered files are left out.",
+	return append(notices, fmt.Sprintf("The case will put the text, files and checks of %s, and a copy of the skill (%s) in %s, which is meant for git. Keys and filtered files are left out.",
 		wording.Plural(l.file.countTasks(), "task"), wording.Plural(len(l.after.Files), "file"), wording.Relative(l.Case)))
 }
 

@@ -24,6 +24,15 @@ func Is(document *input.Node) bool {
 	return IsWaza(document) || IsVally(document) || IsScenarios(document)
 }
 
+// IsCaseFile reports whether a path is a case of claude plugin eval, and not a candidate or task file of the same name.
+func IsCaseFile(path string) bool {
+	if filepath.Base(path) != CaseFile {
+		return false
+	}
+	document, _ := input.ReadTree(path) // its loader says what is wrong with it
+	return !document.IsList() && document.At("skill") == nil && document.At("library") == nil && document.At("tasks") == nil
+}
+
 // Find returns the suites that these tools would keep for a skill's folder, the nearest first. It stays below the project's root.
 func Find(skill, root string) (found []string) {
 	full, err := project.Resolve(skill)
@@ -86,7 +95,7 @@ func RefuseAsSkill(path string) error {
 		return err
 	}
 	if input.IsYAML(path) {
-		if document, _ := input.ReadTree(path); Is(document) || filepath.Base(path) == CaseFile { // its loader says what is wrong with it
+		if document, _ := input.ReadTree(path); Is(document) || IsCaseFile(path) { // its loader says what is wrong with it
 			return fmt.Errorf("%s is a suite of tasks; name the skill's folder instead, and add --tasks %s", path, path)
 		}
 	}
