@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"abtest/harness"
+	"abtest/harness/config"
 	"abtest/harness/result"
 	"abtest/harness/runner"
 	"abtest/internal/feature/eval"
@@ -17,7 +18,7 @@ import (
 const mostRepeats = 100
 
 func (a *app) evalCommand() *cobra.Command {
-	var flags experimentFlags
+	flags := experimentFlags{overrides: config.Overrides{NoVerdict: true}}
 	var repeat int
 	var watching bool
 	cmd := &cobra.Command{

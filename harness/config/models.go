@@ -66,7 +66,7 @@ func (c *Config) readSubjects(f *form) {
 	case c.Models.Swaps():
 		// The family rules guard against an edit that suits one family. A swap is about the very models that it names.
 		c.Gate.Families = 1
-	case len(names) == 0 || len(names) >= c.Gate.Families:
+	case f.NoVerdict, len(names) == 0 || len(names) >= c.Gate.Families:
 	case len(f.Models) > 0, f.isPromptfoo:
 		// Whoever names the models on the command line has no file to relax the gate in. The verdict says so.
 		c.Gate.Families = len(names)

@@ -25,6 +25,8 @@ type Overrides struct {
 	Columns           []string
 	Shell, SameFamily bool
 	SkipUnsupported   bool
+	// NoVerdict lifts the rule that the models span several families.
+	NoVerdict bool
 	// Optimize holds the values of those OptimizeKeys that were given as flags.
 	Optimize map[string]string
 	// Export is the project, where the files are a copy of a revision that lies outside git.
