@@ -38,14 +38,14 @@ func (s Skill) consultGit(root string, files Snapshot, onModes bool) (Snapshot, 
 			ask(origins, name, file.Link)
 		}
 	}
-	filtered, err := repo.Filtered(asked)
+	filters, err := repo.Filters(asked)
 	if err != nil {
 		return nil, err
 	}
 	executable, indexed := repo.IndexedModes()
 	marked := Snapshot{}
 	for name, file := range files {
-		if file.Filtered = file.Filtered || filtered[places[name]] || filtered[origins[name]]; onModes && indexed {
+		if file.Filtered = file.Filtered || filters[places[name]] != "" || filters[origins[name]] != ""; onModes && indexed {
 			file.Executable = executable[places[name]]
 		}
 		marked[name] = file

@@ -161,7 +161,7 @@ func (r *run) beginAttempt(claim gate.Claim) error {
 func (r *run) recordVerdict(result *result.Result) error {
 	event := r.event(ledger.Verdict)
 	event.Verdict = &ledger.Decision{
-		Verdict: string(result.Verdict), Scope: string(result.Scope), Reason: result.Reason, Diff: result.Edit.Diff, Simulated: result.Simulated,
+		Verdict: string(result.Verdict), Scope: string(result.Scope), Reason: result.LedgerReason(), Diff: result.Edit.Diff, Simulated: result.Simulated,
 	}
 	if r.attempt.Attempt != nil {
 		event.Verdict.Attempt, event.Verdict.Answers = r.attempt.ID, r.journal.Count(gate.Confirm, part(r.attempt))

@@ -64,9 +64,10 @@ func (r *run) conclusion(verdict gate.Verdict) *record.Conclusion {
 	}
 	c := &record.Conclusion{
 		Result: res, Grading: r.grading(), Settings: r.settings(gateRules), Rules: gateRules, Models: r.Models.OnceSwapped().Spec(), Swap: r.recordedSwap(), Concurrency: r.Concurrency,
-		Protected: r.protected(), Tested: r.tested, Target: target, Items: slices.Clone(r.items),
+		Protected: r.protected(), Tested: r.tested, Target: target, Items: slices.Clone(r.items), TaskSources: r.TaskSources,
 	}
 	c.Attach(counted, outcome)
+	c.MarkPrivate(r.Project.Root)
 	if r.library != nil {
 		r.describeLibrary(res)
 	}

@@ -133,7 +133,7 @@ func (v *Eval) pass(ctx context.Context, e *Experiment, r *runner.Runner, trials
 	}
 	summary.Paid, summary.Asked = v.Paid, len(chosen)*len(e.Models.Subjects)*v.repeat
 	res.ConcludeEval(summary, answers, e.options.CommandLine)
-	c := &record.Conclusion{Result: res, Grading: e.grading(), Models: e.Models.Spec()}
+	c := &record.Conclusion{Result: res, Grading: e.grading(), Models: e.Models.Spec(), TaskSources: e.TaskSources}
 	c.Attach(counted, r.Journal.Outcome)
 	return c, nil
 }

@@ -38,6 +38,8 @@ type Task struct {
 	PinnedKey string `json:"prompt_key,omitempty"`
 	// Sources, on the first task of a file, holds the absolute paths of the other files that its tasks and checks were read from.
 	Sources []string `json:"-"`
+	// Inputs, on that task too, holds those of the task file and of all its tasks' Files.
+	Inputs []string `json:"-"`
 	// Origin is the "file:line" that defines the task, for error messages.
 	Origin string `json:"-"`
 

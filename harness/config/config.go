@@ -34,6 +34,8 @@ type Config struct {
 	Tasks   []tasks.Task
 	// TaskFiles is empty where the tasks are written in the candidate file.
 	TaskFiles []string
+	// TaskSources lists, from the project's root, every file that some of the tasks' text was read from.
+	TaskSources []string
 	// Skipped is what the task files have that cannot be honoured.
 	Skipped tasks.Skipped
 	Models  runner.ModelSet
@@ -103,6 +105,7 @@ func (o Overrides) Load(path, state string) (c *Config, err error) {
 	if c.Tasks, err = c.readTasks(f); err != nil {
 		return nil, err
 	}
+	c.TaskSources = tasks.ReadFrom(c.Tasks, c.Project.Root)
 	if f.isPromptfoo {
 		fillAbsentVars(c.Tasks, c.Arms.Excerpts.Edit)
 	}

@@ -34,6 +34,8 @@ type Result struct {
 	Next      NextStep `json:"next"`
 	Notes     []string `json:"notes,omitempty"`
 	Simulated bool     `json:"simulated"`
+	// PrivateReason means that Reason quotes tasks that git stores through a filter.
+	PrivateReason bool `json:"private_reason,omitempty"`
 	// Skipped is what --skip-unsupported left out.
 	Skipped tasks.Skipped `json:"skipped,omitzero"`
 
@@ -420,4 +422,12 @@ func SignedSize(effect *gate.Effect) string {
 		sign = points[:1]
 	}
 	return sign + wording.Size(effect.Estimate)
+}
+
+// LedgerReason is the sentence as it may go into git.
+func (r *Result) LedgerReason() string {
+	if r.PrivateReason {
+		return "The details are in its report, as its tasks go through a git filter."
+	}
+	return r.Reason
 }

@@ -47,7 +47,7 @@ func (r Repo) Export(commit, folder, path string) error {
 // A File is a file as a checkout writes it.
 type File struct {
 	Data []byte
-	// Filtered is as Repo.Filtered has it, by the commit's attributes.
+	// Filtered means that Repo.Filters names one, by the commit's attributes.
 	Filtered bool
 }
 
@@ -84,7 +84,7 @@ func (r Repo) Checkout(commit string, paths []string) (map[string]File, error) {
 			if err != nil {
 				return err
 			}
-			files[path] = File{data, filtered[path]}
+			files[path] = File{data, filtered[path] != ""}
 		}
 		return nil
 	})
@@ -99,20 +99,32 @@ func (r Repo) filterOptions() (options []string) {
 	return append(options, "-c", "filter.lfs.smudge=", "-c", "filter.lfs.process=", "-c", "filter.lfs.required=false")
 }
 
-// Filtered returns those of the paths that git stores through a filter other than Git LFS. Such a filter may encrypt them.
-func (r Repo) Filtered(paths []string) (map[string]bool, error) {
+// Filters names, by path, the filters other than Git LFS through which git stores files. Such a filter may encrypt them.
+func (r Repo) Filters(paths []string) (map[string]string, error) {
 	command := r.command("check-attr", "-z", "--stdin", "filter")
 	command.Stdin = bytes.NewReader(join(paths))
 	out, err := output(command)
 	return filteredIn(out), err
 }
 
+// Transforms reports whether a filter works here, and changes the bytes of a file at a path as git stores them.
+func (r Repo) Transforms(filter, path string, data []byte) bool {
+	hash := func(option string) string {
+		command := r.command("-c", "filter."+filter+".required=true", "hash-object", "--stdin", option)
+		command.Stdin = bytes.NewReader(data)
+		out, _ := output(command) // a failure gives no hash
+		return string(out)
+	}
+	stored := hash("--path=" + path)
+	return stored != "" && stored != hash("--no-filters")
+}
+
 // filteredIn reads the output of check-attr: a path, an attribute and its value, over and over.
-func filteredIn(out []byte) map[string]bool {
-	filtered := map[string]bool{}
+func filteredIn(out []byte) map[string]string {
+	filtered := map[string]string{}
 	for fields := strings.Split(string(out), "\x00"); len(fields) >= 3; fields = fields[3:] {
 		if fields[1] == "filter" && !slices.Contains([]string{"unspecified", "unset", "set", "lfs", ""}, fields[2]) {
-			filtered[fields[0]] = true
+			filtered[fields[0]] = fields[2]
 		}
 	}
 	return filtered

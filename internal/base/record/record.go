@@ -62,6 +62,8 @@ type Conclusion struct {
 	Target []gate.CheckID `json:"target,omitempty"`
 	// Protected holds every protected task, whatever tags narrowed the run.
 	Protected []tasks.Task `json:"protected,omitempty"`
+	// TaskSources lists, from the project's root, the files that the tasks were read from.
+	TaskSources []string `json:"task_sources,omitempty"`
 	// Tested is the candidate that the verdict is about, as an index into the edit's.
 	Tested int                `json:"tested"`
 	Items  []runner.KeyedTask `json:"items,omitempty"`

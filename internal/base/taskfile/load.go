@@ -146,7 +146,7 @@ func (o Options) readSuite(document *input.Node, root string, f format) (suite [
 	if err := tasks.Identify(suite); err != nil {
 		return nil, skipped, err
 	}
-	suite[0].Sources = slices.Sorted(maps.Keys(l.Sources))
+	suite[0].Sources, suite[0].Inputs = slices.Sorted(maps.Keys(l.Sources)), slices.Sorted(maps.Keys(l.Inputs))
 	return suite, skipped, nil
 }
 

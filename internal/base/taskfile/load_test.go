@@ -104,7 +104,7 @@ func TestLoadReadsEveryKey(t *testing.T) {
 `})
 	want := tasks.Task{
 		ID: "007", Prompt: "Write it.", Reference: "A date", Tags: []string{"dates", "iso"}, Split: tasks.Dev, Protect: true,
-		Files: []tasks.File{{Name: "data/a.txt", Text: "one\n"}}, Origin: got[0].Origin, Sources: got[0].Sources,
+		Files: []tasks.File{{Name: "data/a.txt", Text: "one\n"}}, Origin: got[0].Origin, Sources: got[0].Sources, Inputs: got[0].Inputs,
 		Checks: []tasks.Check{
 			{Kind: tasks.Expected, Value: "1.10", Weight: 1},
 			{Kind: tasks.Contains, Value: "2024-05-03", IgnoreCase: true, Weight: 2, Required: true},

@@ -24,7 +24,7 @@ func TestTablesLoadAsTheirYAMLTwin(t *testing.T) {
 			t.Fatal(err)
 		}
 		for i := range suite {
-			suite[i].Origin = ""
+			suite[i].Origin, suite[i].Inputs = "", nil
 		}
 		return suite
 	}

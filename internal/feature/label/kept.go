@@ -33,6 +33,10 @@ func Kept(p project.Project, suite []tasks.Task) (labels []judge.Label, notes []
 			continue
 		}
 		l := *e.Label
+		if l.Criterion == "" {
+			l = texts.pool(e).worded(l)
+		}
+		labelled := l.Criterion
 		task, check, found := present.find(e.Label)
 		if found {
 			l.Criterion, l.Turn = check.Value, check.Turn
@@ -41,7 +45,7 @@ func Kept(p project.Project, suite []tasks.Task) (labels []judge.Label, notes []
 			continue
 		}
 		exhibit, found := texts.find(e)
-		if !found {
+		if !found || l.Criterion == "" {
 			textless++
 			continue
 		}
@@ -49,9 +53,9 @@ func Kept(p project.Project, suite []tasks.Task) (labels []judge.Label, notes []
 			exhibit.Reference = task.Reference
 		}
 		if q := (question{l.Answer, l.Criterion, l.Turn}); !asked[q] {
-			asked[q], labels = true, append(labels, labelOf(e.ID, &l, exhibit))
+			asked[q], labels = true, append(labels, labelOf(e.ID, l, exhibit))
 		}
-		note := fmt.Sprintf("The labels on %q were used for %q. If that asks something else, label again.", e.Label.Criterion, l.Criterion)
+		note := fmt.Sprintf("The labels on %q were used for %q. If that asks something else, label again.", labelled, l.Criterion)
 		if suite != nil && record.CriterionKey(l.Criterion) != l.Criteria[l.Place] && !slices.Contains(notes, note) {
 			notes = append(notes, note)
 		}
@@ -60,7 +64,7 @@ func Kept(p project.Project, suite []tasks.Task) (labels []judge.Label, notes []
 		notes = append(notes, fmt.Sprintf("Left out: %s on criteria that these tasks do not have.", wording.Plural(unmatched, "label")))
 	}
 	if textless > 0 {
-		notes = append(notes, fmt.Sprintf("Left out: %s on answers that are too long for the ledger, and are not on this machine.", wording.Plural(textless, "label")))
+		notes = append(notes, fmt.Sprintf("Left out: %s on answers that are too long or too private for the ledger, and are not on this machine.", wording.Plural(textless, "label")))
 	}
 	slices.Reverse(labels)
 	return labels, notes, nil
@@ -77,6 +81,15 @@ func (x exhibits) find(e *ledger.Event) (exhibit judge.Exhibit, found bool) {
 	if json.Unmarshal(x.kept[e.Label.Answer], &exhibit) == nil {
 		return exhibit, true
 	}
+	for _, item := range x.pool(e).items {
+		if item.label.Answer == e.Label.Answer {
+			return *item.Exhibit, true
+		}
+	}
+	return exhibit, false
+}
+
+func (x exhibits) pool(e *ledger.Event) *Pool {
 	if x.pools[e.Experiment] == nil {
 		// An experiment that cannot be read here has no items, and its labels are counted as left out.
 		x.pools[e.Experiment] = &Pool{}
@@ -86,12 +99,7 @@ func (x exhibits) find(e *ledger.Event) (exhibit judge.Exhibit, found bool) {
 			}
 		}
 	}
-	for _, item := range x.pools[e.Experiment].items {
-		if item.label.Answer == e.Label.Answer {
-			return *item.Exhibit, true
-		}
-	}
-	return exhibit, false
+	return x.pools[e.Experiment]
 }
 
 // A taskIndex holds tasks by their keys, and all their criteria.

@@ -193,11 +193,17 @@ func (p *Pool) Mark(key string, mark ledger.Mark) error {
 		if mark == ledger.Pass || mark == ledger.Fail {
 			label = item.label
 			label.Human = mark
+			filter, err := p.Experiment.Conclusion.TaskFilter(p.Experiment.Project.Root)
+			if err != nil {
+				return nil, err
+			}
 			exhibit, err := json.Marshal(item.Exhibit)
 			if err != nil {
 				return nil, err
 			}
-			if len(exhibit) <= mostExhibitBytes && log.Exhibits()[label.Answer] == nil {
+			if filter != "" {
+				label.Criterion, label.Reason = "", ""
+			} else if len(exhibit) <= mostExhibitBytes && log.Exhibits()[label.Answer] == nil {
 				label.Exhibit = exhibit
 			}
 		}
@@ -227,7 +233,7 @@ func (p *Pool) event(log ledger.Log, label ledger.Label) ledger.Event {
 func (p *Pool) Labels(log ledger.Log) (labels []judge.Label) {
 	for _, e := range p.labels(log) {
 		if e.Label.Graded() {
-			label := labelOf(e.ID, e.Label, *p.byKey[e.Label.Item].Exhibit)
+			label := labelOf(e.ID, p.worded(*e.Label), *p.byKey[e.Label.Item].Exhibit)
 			if e.Label.Judge != p.Experiment.Conclusion.Result.Setup.Judge.Digest {
 				label.Judge, label.Reason = nil, ""
 			}
@@ -237,7 +243,15 @@ func (p *Pool) Labels(log ledger.Log) (labels []judge.Label) {
 	return labels
 }
 
-func labelOf(event string, l *ledger.Label, e judge.Exhibit) judge.Label {
+// worded gives a label back the words that were kept out of the ledger, if the pool has its item.
+func (p *Pool) worded(l ledger.Label) ledger.Label {
+	if item := p.byKey[l.Item]; item != nil && l.Criterion == "" {
+		l.Criterion, l.Reason = item.label.Criterion, item.label.Reason
+	}
+	return l
+}
+
+func labelOf(event string, l ledger.Label, e judge.Exhibit) judge.Label {
 	return judge.Label{
 		Event: event, Origin: "label " + event, Prompt: e.Task, Reference: e.Reference, Answer: e.Answer, Context: e.Context,
 		Criterion: l.Criterion, Turn: l.Turn, Human: l.Human == ledger.Pass, Judge: new(l.Passed), Reason: l.Reason,

@@ -48,7 +48,7 @@ func (b Book) checkSkill(l *Lesson, path string) error {
 // A run changes the decision if it stops an edit that would have landed, or lets one land that had been stopped.
 func (b Book) Attach(prefix string, result *result.Result) (ActionResult, error) {
 	return b.take(prefix, result.Experiment, func(l *Lesson) (*ledger.Step, error) {
-		step := &ledger.Step{Action: ledger.Ran, Finding: string(result.Verdict), Grounds: result.Reason, USD: result.Spent.USD}
+		step := &ledger.Step{Action: ledger.Ran, Finding: string(result.Verdict), Grounds: result.LedgerReason(), USD: result.Spent.USD}
 		if result.Refinement != nil {
 			step.USD -= l.costs[result.Refinement.Of]
 		}

@@ -69,6 +69,9 @@ func PrepareLanding(stored *record.StoredExperiment) (*Landing, error) {
 		}
 	}
 	l.file = packCase(stored, l.edit.Before, l.after, chosen)
+	if l.file.taskFilter, err = c.TaskFilter(l.project.Root); err != nil {
+		return nil, err
+	}
 	l.ApplyResult = l.file.outcome()
 	l.Diff, l.Simulated = l.edit.Skill.MaskedPlainDiff(l.edit.Before.Files, l.after.Files), res.Simulated
 
@@ -138,6 +141,9 @@ func (l *Landing) Notices() (notices []string) {
 	}
 	if l.Simulated {
 		notices = append(notices, "This verdict comes from simulated models, and says nothing about real ones.")
+	}
+	if l.file.taskFilter != "" {
+		notices = append(notices, "The case's tasks will go through the git filter "+l.file.taskFilter+", as their own files do.")
 	}
 	return append(notices, fmt.Sprintf("The case will put the text, files and checks of %s, and a copy of the skill (%s) in %s, which is meant for git. Keys and filtered files are left out.",
 		wording.Plural(l.file.countTasks(), "task"), wording.Plural(len(l.after.Files), "file"), wording.Relative(l.Case)))

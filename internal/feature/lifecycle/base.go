@@ -80,7 +80,7 @@ func checkLinksTracked(root string, skill arms.Skill, present arms.Version) erro
 }
 
 func hasScript(task storedTask) bool {
-	return len(task.Setup) > 0 || slices.ContainsFunc(task.Checks, func(check tasks.Check) bool { return check.Kind == tasks.Script })
+	return task.Content != "" || len(task.Setup) > 0 || slices.ContainsFunc(task.Checks, func(check tasks.Check) bool { return check.Kind == tasks.Script })
 }
 
 func (b *baseTree) remove() { _ = os.RemoveAll(b.Root) }

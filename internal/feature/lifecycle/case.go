@@ -83,8 +83,10 @@ type storedTask struct {
 	Files []storedInput `json:"files,omitempty"`
 	// Target holds the places of those checks that a `fixed` edit mended.
 	Target []int `json:"target_checks,omitempty"`
-	// Unmasked is the digest of the true task, if keys are masked in this one.
+	// Unmasked is the digest of the true task, if keys are masked in this one or it has a Content.
 	Unmasked string `json:"unmasked,omitempty"`
+	// Content is the digest of the whole stored task, where that must go through a git filter. This one then has only its id and Target.
+	Content string `json:"content,omitempty"`
 }
 
 // A storedInput has Text or Data in format 1, and otherwise the digest of its Content.
@@ -131,6 +133,9 @@ func readCase(path string) (caseFile, error) {
 }
 
 func damaged(task storedTask) bool {
+	if task.Content != "" {
+		return false
+	}
 	stray := slices.ContainsFunc(task.Target, func(check int) bool { return check < 0 || check >= len(task.Checks) })
 	return stray || len(task.Checks) == 0 || slices.ContainsFunc(task.Checks, func(check tasks.Check) bool {
 		return check.Weight <= 0 || check.Kind == tasks.Script && (check.Program == nil || len(check.Program.Command) == 0)

@@ -15,6 +15,8 @@ type content struct {
 	Data []byte `json:"data,omitempty"`
 	// Apart means that they lie in the folder that all cases share, under their digest.
 	Apart bool `json:"apart,omitempty"`
+	// Filter names the git filter that they go through, in a folder of that name inside the shared one.
+	Filter string `json:"filter,omitempty"`
 	// Withheld says why they must not go into git. Masked is then the digest of a copy that may, if there is one.
 	Withheld string `json:"withheld,omitempty"`
 	Masked   string `json:"masked,omitempty"`
@@ -28,6 +30,6 @@ const (
 
 func contentDigest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
-func (c caseFile) sharedPath(name string) string {
-	return filepath.Join(filepath.Dir(c.path), "files", filepath.Base(name))
+func (c caseFile) sharedPath(filter, name string) string {
+	return filepath.Join(filepath.Dir(c.path), "files", filepath.Base(filter), filepath.Base(name))
 }

@@ -126,7 +126,7 @@ func (o *originals) tasks() (suite []tasks.Task) {
 
 func (o *originals) task(stored storedTask) (tasks.Task, bool) {
 	for _, task := range o.tasks() {
-		if len(task.Files) == len(stored.Files) && digest.Of(task) == stored.Unmasked {
+		if (stored.Content != "" || len(task.Files) == len(stored.Files)) && digest.Of(task) == stored.Unmasked {
 			return task, true
 		}
 	}

@@ -3,11 +3,13 @@ package lifecycle
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
 	"abtest/arms"
 	"abtest/internal/base/digest"
+	"abtest/internal/base/git"
 	"abtest/internal/base/record"
 	"abtest/internal/base/redact"
 	"abtest/tasks"
@@ -19,12 +21,15 @@ type newCase struct {
 	// files holds what each digest stands for, and suite the tasks and then the protected ones.
 	files map[string]arms.File
 	suite []tasks.Task
+	// taskFilter is the git filter that all text of the tasks must go through, if any. repo is where git is asked about it.
+	taskFilter string
+	repo       git.Repo
 }
 
 func packCase(stored *record.StoredExperiment, before, after arms.Version, chosen []tasks.Task) *newCase {
 	conclusion, changed := stored.Conclusion, arms.Changed(before.Files, after.Files)
 	kept := slices.DeleteFunc(arms.Names(after.Files, nil), func(name string) bool { return slices.Contains(changed, name) })
-	c := &newCase{files: map[string]arms.File{}, suite: slices.Concat(chosen, conclusion.Protected)}
+	c := &newCase{files: map[string]arms.File{}, suite: slices.Concat(chosen, conclusion.Protected), repo: git.Repo(stored.Project.Root)}
 	c.caseFile = caseFile{
 		Format: formatVersion, Experiment: stored.ID, Landed: time.Now().UTC(), Verdict: conclusion.Result.Verdict, Skill: stored.Edit.Skill,
 		Replaced: storedVersion{Name: before.Name, Files: c.packFiles(before.Files.Only(changed...)), TextKey: before.TextKey()},
@@ -69,22 +74,36 @@ func (c *newCase) packTasks(suite []tasks.Task) (packed []storedTask) {
 	return packed
 }
 
-// write saves the case without any key, and without the text of any filtered file.
+// write saves the case without any key, and with no text of a filtered file in the clear.
 func (c *newCase) write() error {
 	out := c.caseFile
 	out.Contents = map[string]content{}
-	for id, file := range c.files {
-		if err := out.keep(id, file); err != nil {
-			return err
-		}
-	}
-	all := slices.Concat(c.Tasks, c.Protected)
+	all, filters := slices.Concat(c.Tasks, c.Protected), map[string]string{}
 	for i := range all {
 		if maskKeys(&all[i]) {
 			all[i].Unmasked = digest.Of(c.suite[i])
 		}
+		if c.taskFilter == "" {
+			continue
+		}
+		for _, file := range all[i].Files {
+			filters[file.Content] = c.taskFilter
+		}
+		data, err := json.Marshal(all[i])
+		if err != nil {
+			return err
+		}
+		all[i] = storedTask{Task: tasks.Task{ID: all[i].ID}, Target: all[i].Target, Unmasked: digest.Of(c.suite[i]), Content: contentDigest(data)}
+		if out.Contents[all[i].Content], err = c.keepFiltered(c.taskFilter, all[i].Content, data); err != nil {
+			return err
+		}
 	}
 	out.Tasks, out.Protected = all[:len(c.Tasks)], all[len(c.Tasks):]
+	for id, file := range c.files {
+		if err := c.keep(out.Contents, id, file, filters[id]); err != nil {
+			return err
+		}
+	}
 	if maskKeys(&out.Panel) {
 		out.UnmaskedPanel = digest.Of(c.Panel)
 	}
@@ -95,31 +114,45 @@ func (c *newCase) write() error {
 	return arms.WriteFile(c.path, arms.File{Data: append(data, '\n')})
 }
 
-// keep puts a file among the contents, as far as it may go into git.
-func (c caseFile) keep(id string, file arms.File) error {
+// keep puts a file among the contents, as far as it may go into git, and through a filter if one is named.
+func (c *newCase) keep(contents map[string]content, id string, file arms.File, filter string) (err error) {
 	if file.Filtered {
-		c.Contents[id] = content{Withheld: filtered}
+		contents[id] = content{Withheld: filtered}
 		return nil
 	}
 	if text, hasKey := file.Masked(); hasKey && text == "" {
-		c.Contents[id] = content{Withheld: holdsKey}
+		contents[id] = content{Withheld: holdsKey}
 		return nil
 	} else if hasKey {
 		file.Data = []byte(text)
-		c.Contents[id] = content{Withheld: holdsKey, Masked: contentDigest(file.Data)}
-		id = c.Contents[id].Masked
+		contents[id] = content{Withheld: holdsKey, Masked: contentDigest(file.Data)}
+		id = contents[id].Masked
 	}
 	switch {
+	case filter != "" && len(file.Data) > 0:
+		contents[id], err = c.keepFiltered(filter, id, file.Data)
 	case len(file.Data) > inlineBytes:
-		c.Contents[id] = content{Apart: true}
+		contents[id] = content{Apart: true}
 		// Git must not convert what is known by its digest.
-		return cmp.Or(arms.WriteFile(c.sharedPath(".gitattributes"), arms.File{Data: []byte("* -text -ident\n")}), arms.WriteFile(c.sharedPath(id), file))
+		err = cmp.Or(arms.WriteFile(c.sharedPath("", ".gitattributes"), arms.File{Data: []byte("* -text -ident\n")}), arms.WriteFile(c.sharedPath("", id), file))
 	case file.IsText():
-		c.Contents[id] = content{Text: string(file.Data)}
+		contents[id] = content{Text: string(file.Data)}
 	default:
-		c.Contents[id] = content{Data: file.Data}
+		contents[id] = content{Data: file.Data}
 	}
-	return nil
+	return err
+}
+
+// keepFiltered writes bytes where git stores them through a filter. They are withheld if that would not hide them.
+func (c *newCase) keepFiltered(filter, id string, data []byte) (content, error) {
+	attributes := fmt.Appendf(nil, "* -text -ident filter=%s\n.gitattributes -filter\n", filter)
+	if err := arms.WriteFile(c.sharedPath(filter, ".gitattributes"), arms.File{Data: attributes}); err != nil {
+		return content{}, err
+	}
+	if !c.repo.Transforms(filter, c.sharedPath(filter, id), data) {
+		return content{Withheld: filtered}, nil
+	}
+	return content{Apart: true, Filter: filter}, arms.WriteFile(c.sharedPath(filter, id), arms.File{Data: data})
 }
 
 // maskKeys masks a value, and reports whether that changed what is stored of it.

@@ -52,10 +52,13 @@ func (c caseFile) unpack(stored ...storedTask) stage.Case {
 	u := c.unpacker()
 	unpacked := stage.Case{Name: "case " + c.Experiment, Skill: c.Skill, Accepted: u.version("accepted", c.Accepted)}
 	for i, task := range stored {
-		for _, check := range task.Target {
-			unpacked.Target = append(unpacked.Target, gate.CheckID{Task: i, Check: check})
-		}
 		unpacked.Tasks = append(unpacked.Tasks, u.task(task))
+		for _, check := range task.Target {
+			// A task that is locked away has no checks.
+			if check >= 0 && check < len(unpacked.Tasks[i].Checks) {
+				unpacked.Target = append(unpacked.Target, gate.CheckID{Task: i, Check: check})
+			}
+		}
 	}
 	unpacked.Masked, unpacked.Problem = u.masked != "", u.err
 	return unpacked

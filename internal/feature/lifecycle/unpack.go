@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -45,15 +46,23 @@ func (u *unpacker) bytes(name, id string) []byte {
 			u.fail(withheld(name, kept.Withheld))
 			return nil
 		}
+		if u.Contents[kept.Masked].Withheld != "" {
+			u.fail(withheld(name, filtered))
+			return nil
+		}
 		u.masked, id = name, kept.Masked
 		kept, known = u.Contents[id]
 	}
 	data, path := append([]byte(kept.Text), kept.Data...), u.path
 	if kept.Apart {
-		path = u.sharedPath(id)
+		path = u.sharedPath(kept.Filter, id)
 		data, _ = input.ReadBytes(path) // the digest tells
 	}
-	if !known || contentDigest(data) != id {
+	switch {
+	case known && contentDigest(data) == id:
+	case kept.Filter != "":
+		u.fail(fmt.Errorf("%s goes through the git filter %s, and %w. Unlock the repository", name, kept.Filter, errWithheld))
+	default:
 		u.fail(fmt.Errorf("the copy of %s in %s is missing or was changed; restore it from git", name, path))
 	}
 	return data
@@ -95,6 +104,16 @@ func (u *unpacker) task(stored storedTask) tasks.Task {
 		if task, found := u.originals.task(stored); found {
 			return task
 		}
+	}
+	if stored.Content != "" {
+		var whole storedTask
+		if json.Unmarshal(u.bytes("task "+stored.ID, stored.Content), &whole) != nil || damaged(whole) {
+			u.err = cmp.Or(u.err, fmt.Errorf("task %s of %s is not whole; restore it from git", stored.ID, u.path))
+			return stored.Task
+		}
+		stored = whole
+	}
+	if stored.Unmasked != "" {
 		u.masked = "task " + stored.ID
 	}
 	task := stored.Task

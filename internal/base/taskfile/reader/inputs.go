@@ -125,6 +125,7 @@ func (l *Loader) readFile(found, name string) (tasks.File, error) {
 	case found == l.Source:
 		return tasks.File{}, fmt.Errorf("%s is the task file, and would show the model its checks; keep the inputs in a folder of their own", name)
 	}
+	l.Inputs[found] = true
 	data, err := input.ReadBytes(found)
 	file := tasks.File{Name: name, Data: data, Executable: info.Mode()&0o100 != 0}
 	if text, notText := input.Text(data); notText == nil {

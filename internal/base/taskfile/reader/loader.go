@@ -31,7 +31,9 @@ type Loader struct {
 	// Source is the task file, which holds the checks and so is never an input.
 	Source string
 	// Sources holds the files beside it that were read for tasks and checks, but not as inputs.
-	Sources     map[string]bool
+	Sources map[string]bool
+	// Inputs holds the Source, and the files that were read as inputs.
+	Inputs      map[string]bool
 	watched     []*input.Node
 	err         error
 	unsupported []tasks.Unsupported
@@ -77,7 +79,7 @@ func New(file, root string) (*Loader, error) {
 		bases = []string{filepath.Dir(folder), folder}
 	}
 	source, err := project.Resolve(file)
-	return &Loader{root: root, bases: bases, Source: source, Sources: map[string]bool{}, reported: map[tasks.Unsupported]bool{}}, err
+	return &Loader{root: root, bases: bases, Source: source, Sources: map[string]bool{}, Inputs: map[string]bool{source: true}, reported: map[tasks.Unsupported]bool{}}, err
 }
 
 // WithSlashes lets a suite written on Windows load anywhere.
