@@ -55,7 +55,7 @@ func nearestModels(model Model, offered []string) []string {
 		if familyOfID(id) == familyOfID(model.ID) {
 			c.rank[0] = 0
 		}
-		if _, listed := findListing(model.Provider, id); listed || c.rank[2] <= typoEdits {
+		if listed, _ := findListing(model.Provider, id); listed.price.Output > 0 || c.rank[2] <= typoEdits {
 			c.rank[1] = 0
 		}
 		candidates = append(candidates, c)

@@ -47,13 +47,15 @@ func (t table) addLitellm(priceMap map[string]json.RawMessage) error {
 		}
 		_ = json.Unmarshal(entry, &kind) // some entries are no models
 		provider, id := litellmProviders[kind.Provider], strings.TrimPrefix(key, kind.Provider+"/")
-		if provider == "" || kind.Mode != "chat" && kind.Mode != "responses" {
+		if provider == "" || kind.Mode != "chat" && kind.Mode != "responses" && kind.Mode != "embedding" {
 			continue
 		}
 		r, err := litellmRow(entry)
 		switch {
 		case err != nil:
 			return fmt.Errorf("litellm's %s: %w", key, err)
+		case kind.Mode == "embedding" && r.price[0].input > 0:
+			t[name{provider, id}] = r
 		case provider == "codex" && r.retires != "":
 			t.add(provider, id, row{retires: r.retires})
 		case provider != "codex" && r.price.known():

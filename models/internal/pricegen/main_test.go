@@ -20,6 +20,7 @@ const priceMap = `{
 "dashscope/ranged": {"litellm_provider": "dashscope", "mode": "chat", "tiered_pricing": [
   {"range": [0, 4000.0], "input_cost_per_token": 1e-6, "output_cost_per_token": 2e-6, "output_cost_per_reasoning_token": 4e-6},
   {"range": [4000.0, 9000.0], "input_cost_per_token": 5e-6, "output_cost_per_token": 6e-6}]},
+"mistral/small-embed": {"litellm_provider": "mistral", "mode": "embedding", "input_cost_per_token": 1e-7},
 "groq/unpriced": {"litellm_provider": "groq", "mode": "chat"},
 "gone": {"litellm_provider": "openai", "mode": "chat", "input_cost_per_token": 1e-6, "output_cost_per_token": 1e-6, "deprecation_date": "2028-12-31"},
 "claude-2": {"litellm_provider": "anthropic", "mode": "chat", "input_cost_per_token": 1e-6, "output_cost_per_token": 1e-6},
@@ -39,6 +40,7 @@ const wantedRows = `
 	{"codex", "long", 0, "2029-05-05", Price{}},
 	{"deepseek", "peak", 0, "", Price{Input: 2, Output: 4}},
 	{"gemini", "gemini-a", 0, "2031-01-01", Price{Input: 3, Output: 6}},
+	{"mistral", "small-embed", 0, "", Price{Input: 0.1}},
 	{"openai", "long", 900, "", Price{Input: 0.1, Output: 2, CacheWrite: 0.125, tiers: []tier{{8000, Price{Input: 0.2, Output: 2, CacheWrite: 0.25}}}}},
 	{"qwen", "ranged", 0, "", Price{Input: 1, Output: 4, tiers: []tier{{4000, Price{Input: 5, Output: 6}}}}},
 }
