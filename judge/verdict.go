@@ -71,7 +71,7 @@ func verdictObjects(text string) (objects []json.RawMessage, covered int, err er
 		case err != nil && !broken:
 			return nil, 0, errCutOff
 		case broken && verdictKey.Match(object):
-			if object, length = repairedObject(text); object == nil {
+			if object, length = input.RepairedObject(text); object == nil {
 				return nil, 0, errMalformed
 			}
 		}

@@ -1,4 +1,4 @@
-package judge
+package input
 
 import (
 	"encoding/json"
@@ -11,10 +11,10 @@ var (
 	trailingComma = regexp.MustCompile(`^,\s*[\]}]`)
 )
 
-// repairedObject reads the JSON object that the text starts with, despite the slips that have only one meaning:
+// RepairedObject reads the JSON object that the text starts with, despite the slips that have only one meaning:
 // a stray backslash or a line break in a string, and a comma before a closing bracket.
 // It returns the object and its length in the text, or nil.
-func repairedObject(text string) (object json.RawMessage, length int) {
+func RepairedObject(text string) (object json.RawMessage, length int) {
 	depth, inString := 0, false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
