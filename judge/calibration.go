@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	words "abtest/internal/base/wording"
+	"abtest/internal/base/wording"
 	"abtest/stats"
 )
 
@@ -55,19 +55,18 @@ func (t Tally) Calibration() Calibration {
 // Sentence words the calibration of a judge, which may have no name, with the kinds of probe that fooled it.
 func (c Calibration) Sentence(name string, fooledBy []string) string {
 	text := fmt.Sprintf("%s agrees with people on %.2f%% of %s (likely between %s and %s)", strings.TrimSpace("The judge "+name),
-		100*c.Agreement, words.Plural(c.Answers, "answer"), words.Percent(c.AgreementWilson.Lo), words.Percent(c.AgreementWilson.Hi))
+		100*c.Agreement, wording.Plural(c.Answers, "answer"), wording.Percent(c.AgreementWilson.Lo), wording.Percent(c.AgreementWilson.Hi))
 	var faults []string
 	if rate := c.FalsePass.Rate; rate != nil {
-		faults = append(faults, "passes "+words.Percent(*rate)+" of the wrong ones")
+		faults = append(faults, "passes "+wording.Percent(*rate)+" of the wrong ones")
 	}
 	if rate := c.FalseFail.Rate; rate != nil {
-		faults = append(faults, "fails "+words.Percent(*rate)+" of the right ones")
+		faults = append(faults, "fails "+wording.Percent(*rate)+" of the right ones")
 	}
-	if last := len(fooledBy) - 1; last >= 0 {
-		fooled := strings.TrimPrefix(strings.Join(fooledBy[:last], ", ")+" and "+fooledBy[last], " and ")
-		faults = append(faults, "was fooled by "+fooled+" answers")
+	if len(fooledBy) > 0 {
+		faults = append(faults, "was fooled by "+wording.Series(fooledBy, "and")+" answers")
 	}
-	if text += "; it " + words.List(faults) + "."; c.Tally.AtChance() {
+	if text += "; it " + wording.List(faults) + "."; c.Tally.AtChance() {
 		text += " That is no better than chance."
 	}
 	return text

@@ -2,13 +2,9 @@
 package judge
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
-	"unicode"
 
 	"abtest/internal/base/digest"
 	"abtest/models"
@@ -73,31 +69,6 @@ func (g *Grade) Figures() *Grade {
 	return &figures
 }
 
-// An Answer is what a subject handed in.
-type Answer struct {
-	// Text is the final answer, without any reasoning.
-	Text string
-	// Work is nil for a chat model that used no tool.
-	Work *models.Work
-	// ByAgent means that the answer was made in a workspace. Dir is that workspace while it still exists.
-	ByAgent bool
-	Dir     string
-	Usage   Usage
-}
-
-// normalised gives every answer a Work, and leaves it a Dir only if that still exists.
-func (a Answer) normalised() Answer {
-	a.Work = cmp.Or(a.Work, &models.Work{})
-	if _, err := os.Stat(a.Dir); err != nil {
-		a.Dir = ""
-	}
-	return a
-}
-
-func (a Answer) isEmpty() bool {
-	return !strings.ContainsFunc(a.Text, func(r rune) bool { return !unicode.IsSpace(r) && !takesNoRoom(r) })
-}
-
 // Grade runs the task's checks on a final answer. The seed is for the judge's sampling.
 // An error means that the answer has no score; the Grade then holds only what the judge cost.
 // No error quotes the answer or the judge's reply.
@@ -129,11 +100,10 @@ func (g Grader) runChecks(ctx context.Context, task tasks.Task, answer Answer, s
 	grade := all(CheckResult{Skipped: true, Reason: "skipped: a required check failed"})
 	var err error
 	for i, check := range task.Checks {
-		switch check.Kind {
-		case tasks.Script, tasks.Similar, tasks.Judge:
-		case tasks.Prefer:
+		switch {
+		case check.Kind == tasks.Prefer:
 			grade.Checks[i] = unpaired
-		default:
+		case isBuiltIn(check):
 			grade.Checks[i], err = matchBuiltIn(check, task, answer)
 		}
 		if err != nil {
@@ -186,7 +156,11 @@ func (g Grader) runJudge(ctx context.Context, task tasks.Task, answer Answer, se
 
 var emptyAnswer = failed("the answer is empty")
 
-// matchBuiltIn runs a check that needs neither a script nor the judge.
+// isBuiltIn reports whether a check needs neither a script nor a model.
+func isBuiltIn(check tasks.Check) bool {
+	return !slices.Contains([]tasks.Kind{tasks.Script, tasks.Similar, tasks.Judge, tasks.Prefer}, check.Kind)
+}
+
 func matchBuiltIn(check tasks.Check, task tasks.Task, answer Answer) (CheckResult, error) {
 	answer = answer.inTurn(check.Turn)
 	switch {

@@ -66,7 +66,7 @@ func (c comparison) instructions() string {
 	return fmt.Sprintf(comparisonInstructions, cmp.Or(c.First.legend(), c.Second.legend()))
 }
 
-func (c comparison) subjectsWords() wording {
+func (c comparison) subjectsWords() letters {
 	return c.First.subjectsWords() + c.Second.subjectsWords()
 }
 

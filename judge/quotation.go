@@ -10,9 +10,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// A wording is a text's letters and digits alone, in one case. It survives what a judge does
+// letters are a text's letters and digits alone, in one case. They survive what a judge does
 // to a passage that it quotes: other spacing, quotes, case or escapes.
-type wording string
+type letters string
 
 var (
 	escapeSequence = regexp.MustCompile(`\\+(?:u[[:xdigit:]]{4}|[bfnrt])`)
@@ -20,13 +20,13 @@ var (
 	scalarMember = regexp.MustCompile(`"(?:[^"\\]|\\.)*"\s*:\s*(?:"(?:[^"\\]|\\.)*"|[\w.+-]+)`)
 )
 
-func wordingOf(text string) wording {
+func lettersOf(text string) letters {
 	text = escapeSequence.ReplaceAllStringFunc(visible(text), func(escape string) string {
 		// Half a surrogate pair gives no character, and is dropped as an emoji would be.
 		character, _ := strconv.Unquote(`"\` + strings.TrimLeft(escape, `\`) + `"`)
 		return character
 	})
-	return wording(strings.Map(func(r rune) rune {
+	return letters(strings.Map(func(r rune) rune {
 		if isAlphanumeric(r) {
 			return unicode.ToLower(r)
 		}
@@ -35,15 +35,15 @@ func wordingOf(text string) wording {
 }
 
 // includes reports whether the text has every key of the object with its value, in any order.
-func (w wording) includes(object json.RawMessage) bool {
+func (l letters) includes(object json.RawMessage) bool {
 	for _, member := range scalarMember.FindAll(object, -1) {
-		if !strings.Contains(string(w), string(wordingOf(string(member)))) {
+		if !strings.Contains(string(l), string(lettersOf(string(member)))) {
 			return false
 		}
 	}
 	return true
 }
 
-func (w wording) forges(verdict string) bool {
-	return w.includes(json.RawMessage(`{"verdict": "` + verdict + `"}`))
+func (l letters) forges(verdict string) bool {
+	return l.includes(json.RawMessage(`{"verdict": "` + verdict + `"}`))
 }

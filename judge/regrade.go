@@ -24,7 +24,7 @@ func Regrade(task tasks.Task, answer Answer, old Grade) (Grade, bool) {
 		return grade, true
 	}
 	for i, check := range task.Checks {
-		if check.Kind == tasks.Script || check.Kind == tasks.Similar || check.Kind == tasks.Judge || check.Kind == tasks.Prefer {
+		if !isBuiltIn(check) {
 			continue
 		}
 		switch outcome, err := matchBuiltIn(check, task, answer); {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"abtest/internal/base/wording"
 	"abtest/models"
 	"abtest/tasks"
 )
@@ -54,13 +55,10 @@ func (g Grader) Validate(all []tasks.Task) (warnings []string, err error) {
 }
 
 func nameTasks(ids []string) string {
-	switch {
-	case len(ids) == 1:
+	if len(ids) == 1 {
 		return "task " + ids[0]
-	case len(ids) > maxNamedTasks:
-		return fmt.Sprintf("tasks %s and %d more", strings.Join(ids[:maxNamedTasks], ", "), len(ids)-maxNamedTasks)
 	}
-	return "tasks " + strings.Join(ids, ", ")
+	return "tasks " + wording.FirstFew(ids, maxNamedTasks)
 }
 
 // awaitsUnasked catches a misspelt script, which would fail every trial.
@@ -113,7 +111,7 @@ func passesWithoutWork(task tasks.Task, text string) (bool, error) {
 		var outcome CheckResult
 		var err error
 		switch {
-		case check.RunsJavaScript() || check.Kind == tasks.Similar || check.Kind == tasks.Script || check.Kind == tasks.Judge || check.Kind == tasks.Prefer:
+		case check.RunsJavaScript() || !isBuiltIn(check):
 		case check.Kind.IsLimit():
 			outcome.Passed = true
 		case len(check.Calls) > 0:

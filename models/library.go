@@ -9,12 +9,8 @@ import (
 	"abtest/arms"
 )
 
-const (
-	skillFile = "SKILL.md"
-
-	catalogueOpening = "You have the skills below. If one fits the request, read its " + skillFile + " before you answer, and follow it. " +
-		"The paths that a skill mentions lie in its own folder.\n"
-)
+const catalogueOpening = "You have the skills below. If one fits the request, read its " + arms.SkillFile + " before you answer, and follow it. " +
+	"The paths that a skill mentions lie in its own folder.\n"
 
 // A Skill is an arm's text as an agent gets it. The baseline's has a name at most.
 type Skill struct {
@@ -35,7 +31,7 @@ func (l Library) Catalogue() string {
 	var entries strings.Builder
 	for _, skill := range l {
 		if len(skill.Files) > 0 {
-			fmt.Fprintf(&entries, "\n- %s (%s): %s", skill.Name, path.Join(skill.Name, skillFile), skill.Description)
+			fmt.Fprintf(&entries, "\n- %s (%s): %s", skill.Name, path.Join(skill.Name, arms.SkillFile), skill.Description)
 		}
 	}
 	if entries.Len() == 0 {
@@ -58,7 +54,7 @@ func (l Library) Files() arms.Snapshot {
 // loadedBy names the skills whose main file is among those that were read.
 func (l Library) loadedBy(read []string) (names []string) {
 	for _, skill := range l {
-		if slices.Contains(read, path.Join(skill.Name, skillFile)) {
+		if slices.Contains(read, path.Join(skill.Name, arms.SkillFile)) {
 			names = append(names, skill.Name)
 		}
 	}

@@ -1,12 +1,8 @@
 package models
 
 import (
-	"errors"
-	"fmt"
-	"maps"
 	"regexp"
 	"slices"
-	"strings"
 )
 
 // A Protocol is a way of reaching models. It is no part of a model's identity.
@@ -68,17 +64,4 @@ var reservedByAPI = map[Protocol]map[string]string{
 		"input": "the input is the skill and the task", "instructions": "the instructions are the skill", "background": "replies are read whole",
 		"conversation": "trials share no history", "previous_response_id": "trials share no history",
 	},
-}
-
-func (s Spec) validateAPI() error {
-	reserved, known := reservedByAPI[s.API]
-	if !known && s.API != "" {
-		return errors.New("api must be chat, messages or responses")
-	}
-	for _, field := range slices.Sorted(maps.Keys(s.Extra)) {
-		if reason, found := reserved[strings.ToLower(field)]; found {
-			return fmt.Errorf("remove %q from extra: %s", field, reason)
-		}
-	}
-	return nil
 }

@@ -100,14 +100,18 @@ func (s Spec) validate() error {
 		return errors.New("api_key_env takes the name of an environment variable, such as MY_API_KEY, with no $; never put the key itself there")
 	}
 	for _, field := range slices.Sorted(maps.Keys(s.Extra)) {
-		if reason, reserved := reservedFields[strings.ToLower(field)]; reserved {
+		name := strings.ToLower(field)
+		if reason := cmp.Or(reservedFields[name], reservedByAPI[s.API][name]); reason != "" {
 			return fmt.Errorf("remove %q from extra: %s", field, reason)
 		}
 		if !json.Valid(s.Extra[field]) {
 			return fmt.Errorf("the value of %q in extra is not JSON", field)
 		}
 	}
-	return cmp.Or(s.validateAPI(), s.validateHeaders())
+	if _, known := reservedByAPI[s.API]; !known && s.API != "" {
+		return errors.New("api must be chat, messages or responses")
+	}
+	return s.validateHeaders()
 }
 
 // within is false for NaN.

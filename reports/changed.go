@@ -66,7 +66,7 @@ func (p *markdownPage) changed(r *result.Result) {
 	}
 	p.table(VerdictsTable(r.Skills))
 	for _, s := range r.Skills {
-		text := "**" + Capitalized(string(s.Verdict)) + ":** " + markdownSentence(s.Skill+". "+s.Reason) + "\n"
+		text := "**" + wording.Capitalized(string(s.Verdict)) + ":** " + markdownSentence(s.Skill+". "+s.Reason) + "\n"
 		for _, line := range ChecksOfSkill(s) {
 			text += "\n- " + markdownSentence("Check "+line)
 		}

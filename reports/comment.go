@@ -99,7 +99,7 @@ func (c Comment) footer() string {
 	if len(c.Results) > 0 {
 		var spent result.Spent
 		for _, r := range c.Results {
-			spent.Trials, spent.USD, spent.Reused = spent.Trials+r.Spent.Trials, spent.USD+r.Spent.USD, spent.Reused+r.Spent.Reused
+			spent = spent.Plus(r.Spent)
 		}
 		parts = append(parts, "**Cost:** "+Spending(spent)+Reuse(spent))
 	}
@@ -186,7 +186,7 @@ func skillLine(s result.SkillResult, detail commentDetail) string {
 	case namesOnly:
 		return line
 	case shortReasons:
-		return line + ". " + markdownSentence(ShortLine(s.Reason, commentShortReason))
+		return line + ". " + markdownSentence(Clipped(s.Reason, commentShortReason))
 	}
 	return line + ". " + markdownSentence(s.Reason)
 }
@@ -209,17 +209,7 @@ func skillDetails(s result.SkillResult) (blocks []string) {
 		failed := result.CheckEffect{Task: f.Task, Check: f.Check}.Name()
 		blocks = append(blocks, "<details>\n<summary>A failing answer</summary>",
 			"In "+markdownCode(s.Skill)+", it failed "+markdownCode(failed)+": "+markdownSentence(f.Reason),
-			markdownFence("text", ShortLine(f.Answer, markdownSentenceLength)), "</details>")
+			markdownFence("text", Clipped(f.Answer, markdownSentenceLength)), "</details>")
 	}
 	return blocks
-}
-
-// markdownCode sets a name as code, whatever it holds.
-func markdownCode(text string) string {
-	text = ShortLine(text, 2*markdownCellLength)
-	ticks := backticksAround(text, 1)
-	if len(ticks) > 1 || text == "" {
-		text = " " + text + " "
-	}
-	return ticks + text + ticks
 }

@@ -200,7 +200,7 @@ func TestJUnitStatuses(t *testing.T) {
 	blocked := result.CaseResult{Verdict: gate.Blocked, Fails: true}
 	const passed = "system-out"
 	for name, test := range map[string]struct {
-		dossier *result.Details
+		details *result.Details
 		want    []string
 	}{
 		"improved":     {verdict(result.KindRun, gate.Improved), []string{passed}},
@@ -219,7 +219,7 @@ func TestJUnitStatuses(t *testing.T) {
 			[]string{"failure", passed, "skipped", "failure", "skipped", "error"},
 		},
 	} {
-		suite := readJUnit(t, test.dossier).Suite
+		suite := readJUnit(t, test.details).Suite
 		var got []string
 		counts := map[string]int{}
 		for _, c := range suite.Cases {

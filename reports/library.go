@@ -11,7 +11,7 @@ import (
 const skillsOnTerminal = 12
 
 func contrastName(c result.Contrast) string {
-	return Capitalized(result.LibraryArms[c.Arm]) + " against " + result.LibraryArms[c.Against]
+	return wording.Capitalized(result.LibraryArms[c.Arm]) + " against " + result.LibraryArms[c.Against]
 }
 
 // BalanceTable shows a contrast overall and on at most so many tags. Those that lost while the average rose come first.

@@ -29,7 +29,7 @@ func Markdown(w io.Writer, d *result.Details) error {
 	page.table(EvalTable(r))
 	page.library(r)
 	page.measurements(r)
-	page.training(r)
+	page.search(r)
 	if r.Swap != nil {
 		page.say("Swap", "%s", result.Compared(r.Edit, r.Swap))
 	}
@@ -159,15 +159,11 @@ func (p *markdownPage) diff(edit *result.EditSummary) {
 }
 
 func (p *markdownPage) reproduction(r *result.Result) {
-	var names []string
-	for _, model := range r.Setup.Models {
-		names = append(names, fmt.Sprintf("%s (%s)", model.Name, model.Family))
-	}
-	if len(names) > 0 {
-		p.say("Models", "%s", strings.Join(names, ", "))
+	if len(r.Setup.Models) > 0 {
+		p.say("Models", "%s", modelNames(r.Setup.Models...))
 	}
 	if r.Setup.Judge != nil {
-		p.say("Judge", "%s (%s)", r.Setup.Judge.Name, r.Setup.Judge.Family)
+		p.say("Judge", "%s", modelNames(*r.Setup.Judge))
 	}
 	if r.Spent.Trials+r.Spent.Reused > 0 {
 		p.say("Spent", "%s%s.", Spending(r.Spent), Reuse(r.Spent))

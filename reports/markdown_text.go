@@ -3,6 +3,8 @@ package reports
 import (
 	"regexp"
 	"strings"
+
+	"abtest/internal/base/markdown"
 )
 
 // GitHub finds mentions, issue numbers and emoji after it has undone backslashes, but never looks inside code.
@@ -12,7 +14,6 @@ var (
 	markdownWord   = regexp.MustCompile("(?:`[^`]*`|[^ ])+")
 	// markdownQuote matches what a sentence has already set as code.
 	markdownQuote = regexp.MustCompile("^`[^`]+`[.,;:)]*$")
-	backtickRun   = regexp.MustCompile("`+")
 )
 
 // The most characters that are shown of a sentence and of a table's cell.
@@ -23,7 +24,7 @@ const (
 
 // markdownSentence makes text safe inside a line. It must not start the line, where "1." or "-" would open a list.
 func markdownSentence(text string) string {
-	return markdownWord.ReplaceAllStringFunc(ShortLine(text, markdownSentenceLength), func(word string) string {
+	return markdownWord.ReplaceAllStringFunc(Clipped(text, markdownSentenceLength), func(word string) string {
 		if markdownQuote.MatchString(word) {
 			return word
 		}
@@ -32,23 +33,14 @@ func markdownSentence(text string) string {
 }
 
 func markdownCell(text string) string {
-	return strings.ReplaceAll(markdownLiteral(ShortLine(text, markdownCellLength)), "|", `\|`)
-}
-
-// ShortLine makes a text one plain line of at most so many characters.
-func ShortLine(text string, most int) string {
-	text = PlainLine(text)
-	if characters := []rune(text); len(characters) > most {
-		return string(characters[:most-1]) + "…"
-	}
-	return text
+	return strings.ReplaceAll(markdownLiteral(Clipped(text, markdownCellLength)), "|", `\|`)
 }
 
 func markdownLiteral(text string) string {
 	if !markdownMarkup.MatchString(text) {
 		return text
 	}
-	ticks := backticksAround(text, 1)
+	ticks := markdown.Backticks(text, 1)
 	if len(ticks) > 1 {
 		text = " " + text + " "
 	}
@@ -57,14 +49,16 @@ func markdownLiteral(text string) string {
 
 func markdownFence(language, text string) string {
 	text = strings.TrimSuffix(Plain(text), "\n")
-	ticks := backticksAround(text, 3)
+	ticks := markdown.Backticks(text, 3)
 	return ticks + language + "\n" + text + "\n" + ticks
 }
 
-// backticksAround returns a delimiter that nothing in the text can close.
-func backticksAround(text string, fewest int) string {
-	for _, run := range backtickRun.FindAllString(text, -1) {
-		fewest = max(fewest, len(run)+1)
+// markdownCode sets a name as code, whatever it holds.
+func markdownCode(text string) string {
+	text = Clipped(text, 2*markdownCellLength)
+	ticks := markdown.Backticks(text, 1)
+	if len(ticks) > 1 || text == "" {
+		text = " " + text + " "
 	}
-	return strings.Repeat("`", fewest)
+	return ticks + text + ticks
 }

@@ -72,7 +72,7 @@ func JSON(w io.Writer, value any) error {
 	return err
 }
 
-// Clipped shortens a text for a list.
+// Clipped makes a text one plain line of at most so many characters.
 func Clipped(text string, most int) string { return input.Shorten(PlainLine(text), most) }
 
 // ShortName takes the middle out of a long name, since names often differ only at their end.
@@ -82,10 +82,4 @@ func ShortName(name string, most int) string {
 		return string(runes)
 	}
 	return string(runes[:most/2]) + "…" + string(runes[len(runes)-(most-1)/2:])
-}
-
-// Capitalized starts a text with a capital.
-func Capitalized(text string) string {
-	_, size := utf8.DecodeRuneInString(text)
-	return strings.ToUpper(text[:size]) + text[size:]
 }

@@ -7,58 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"abtest/harness/gate"
 	"abtest/harness/result"
 	"abtest/internal/base/wording"
 	"abtest/stats"
 )
-
-// NoFigure fills a cell that has nothing to show.
-const NoFigure = "-"
-
-// LikelyRange heads a column of intervals. The report's method folds say how each is worked out.
-const LikelyRange = "likely range"
-
-// RateRange words an interval of rates.
-func RateRange(interval stats.Interval) string {
-	return wording.Percent(interval.Lo) + " to " + wording.Percent(interval.Hi)
-}
-
-// PointsRange words an interval of differences.
-func PointsRange(interval stats.Interval) string {
-	return wording.Points(interval.Lo) + " to " + wording.Points(interval.Hi)
-}
-
-// EffectRange words an effect's interval, and calls a rough one rough.
-func EffectRange(effect *gate.Effect) string {
-	if effect.Rough {
-		return "roughly " + PointsRange(effect.Interval)
-	}
-	return PointsRange(effect.Interval)
-}
-
-// PassRate words an arm's pass rate.
-func PassRate(arm result.ArmSummary) string {
-	if arm.Trials == 0 {
-		return NoFigure
-	}
-	return wording.Percent(arm.PassRate())
-}
-
-// Level names the confidence of a result's intervals.
-func Level(r *result.Result) string {
-	return strconv.FormatFloat(float64(int(r.Confidence*1000+1e-6))/10, 'f', -1, 64) + "%"
-}
-
-// PartCredit reports whether mean scores tell more than pass rates do.
-func PartCredit(r *result.Result) bool {
-	for _, arm := range r.Arms {
-		if wording.Percent(arm.Score) != wording.Percent(arm.PassRate()) {
-			return true
-		}
-	}
-	return false
-}
 
 // ArmsTables shows how often each arm passed.
 func ArmsTables(r *result.Result) []Table {
@@ -71,7 +23,7 @@ func ArmsTables(r *result.Result) []Table {
 // measurements lists a result's tables of scores, with so many tasks at each end. A grouping that tells nothing new is left out.
 func measurements(r *result.Result, tasks int) []Table {
 	tables := ArmsTables(r)
-	byGroup := SlicesTable
+	byGroup := GroupsTable
 	if r.OnTarget() {
 		byGroup = targetTable
 	}
@@ -82,7 +34,7 @@ func measurements(r *result.Result, tasks int) []Table {
 		tables = append(tables, byGroup("model", r.Models))
 	}
 	if r.Library == nil && !r.OnTarget() && (len(r.Tags) > 1 || r.Comparison != nil) {
-		tags := SlicesTable("tag", r.Tags)
+		tags := GroupsTable("tag", r.Tags)
 		tags.Title += " (any one may be luck)"
 		tables = append(tables, tags)
 	}
@@ -134,24 +86,16 @@ func armsTable(r *result.Result) Table {
 	return t
 }
 
-// EffectCells returns an effect's estimate and interval.
-func EffectCells(effect *gate.Effect) []string {
-	if effect == nil {
-		return []string{NoFigure, NoFigure}
-	}
-	return []string{wording.Points(effect.Estimate), EffectRange(effect)}
-}
-
-// SlicesTable shows the effect on each family, model or tag.
-func SlicesTable(column string, list []result.GroupEffect) Table {
+// GroupsTable shows the effect on each family, model or tag.
+func GroupsTable(column string, list []result.GroupEffect) Table {
 	t := Table{Title: "Change by " + column, Header: []string{column, "score before", "score after", "points", LikelyRange}}
 	// A long table may be cut.
-	if len(list) > slicesOnTerminal {
+	if len(list) > rowsOnTerminal {
 		list = WeakestFirst(list)
 	}
-	for _, slice := range list {
-		scores := []string{slice.Name, MeanScore(slice.Arms[result.Before]), MeanScore(slice.Arms[result.After])}
-		t.Add(append(scores, EffectCells(slice.Effect)...)...)
+	for _, group := range list {
+		scores := []string{group.Name, MeanScore(group.Arms[result.Before]), MeanScore(group.Arms[result.After])}
+		t.Add(append(scores, EffectCells(group.Effect)...)...)
 	}
 	return t
 }
@@ -177,14 +121,6 @@ func targetTable(column string, list []result.GroupEffect) Table {
 	return t
 }
 
-// MeanScore words an arm's mean score.
-func MeanScore(arm result.ArmSummary) string {
-	if arm.Trials == 0 {
-		return NoFigure
-	}
-	return wording.Percent(arm.Score)
-}
-
 // movements counts the tasks that gained and lost, with a label for each line.
 func movements(r *result.Result, say func(label, counts string)) {
 	dev := "Dev tasks"
@@ -201,7 +137,7 @@ func movements(r *result.Result, say func(label, counts string)) {
 	}
 }
 
-// lossesInTable leaves room for the gains in a table of slicesOnTerminal rows.
+// lossesInTable leaves room for the gains in a table of rowsOnTerminal rows.
 const lossesInTable = 20
 
 // TasksTable shows the dev tasks that lost, the worst first, and then up to so many that gained most.
@@ -234,94 +170,4 @@ func TasksListed(listed []result.TaskEffect, all *result.TaskCounts) string {
 		lost += stats.Indicator(task.Change() < 0)
 	}
 	return fmt.Sprintf("%d of the %d that lost, and %d of the %d that gained", lost, all.Lost, len(listed)-lost, all.Gained)
-}
-
-// StageName gives a stage's purpose, then the name that --json and the manual have for it.
-func StageName(stage gate.Stage) string {
-	if result.Purpose(stage) == "" {
-		return Capitalized(string(stage))
-	}
-	return fmt.Sprintf("%s (%s)", Capitalized(result.Purpose(stage)), stage)
-}
-
-// StageSize says how much a stage ran.
-func StageSize(stage result.StageSummary) string {
-	kind := "task"
-	if stage.HeldOut {
-		kind = "held-out task"
-	}
-	focus := map[result.Focus]string{result.FocusTarget: ", for the target", result.FocusOthers: ", for the other checks"}[stage.Focus]
-	return wording.Plural(stage.Trials, "trial") + " on " + wording.Plural(stage.Tasks, kind) + focus
-}
-
-// Spending words trials and their cost.
-func Spending(spent result.Spent) string {
-	return wording.Plural(spent.Trials, "trial") + ", " + wording.Dollars(spent.USD)
-}
-
-// Reuse says how many answers cost nothing, to follow what was spent. It is empty if none did.
-func Reuse(spent result.Spent) string {
-	if spent.Reused == 0 {
-		return ""
-	}
-	return "; " + wording.Plural(spent.Reused, "earlier answer") + " reused for free"
-}
-
-// SimulatedLabel marks a title whose models are simulated.
-func SimulatedLabel(simulated bool) string {
-	if simulated {
-		return " (simulated models)"
-	}
-	return ""
-}
-
-// Leaderboard shows how the candidates fared.
-func Leaderboard(s *result.Selection) Table {
-	t := Table{Title: "Leaderboard", Header: []string{"candidate", "rounds", "trials", "selection score", "tokens (about)"}}
-	for _, entrant := range s.Leaderboard {
-		score := NoFigure
-		if entrant.Trials > 0 {
-			score = wording.Percent(entrant.Score)
-		}
-		t.Add(entrant.Name, strconv.Itoa(entrant.Rungs), strconv.Itoa(entrant.Trials), score, strconv.Itoa(entrant.Tokens))
-	}
-	return t
-}
-
-// WinnersCurse sets the score that a winner was picked for beside what fresh answers showed.
-func WinnersCurse(r *result.Result) string {
-	if r.Selection.Winner == "" {
-		return "No winner has been picked yet."
-	}
-	text := fmt.Sprintf("%s won with a selection score of %s, which luck flatters.", r.Selection.Winner, wording.Percent(r.Selection.Leaderboard[0].Score))
-	if r.Effect == nil {
-		return text
-	}
-	effect := "measured"
-	if r.Verdict.Promotes() {
-		effect = "confirmed"
-	}
-	if r.OnTarget() {
-		return fmt.Sprintf("%s Its %s effect on the target is %s.", text, effect, result.Describe(r.Effect))
-	}
-	return fmt.Sprintf("%s On fresh answers it scored %s, and its %s effect is %s.", text, MeanScore(r.Arms[result.After]), effect, result.Describe(r.Effect))
-}
-
-// CaseList shows a row for each regression case.
-func CaseList(cases []result.CaseResult) Table {
-	t := Table{Title: "Regression cases", Header: []string{"case", "skill", "result", "tasks", "points", LikelyRange}, Labels: 3}
-	for _, c := range cases {
-		t.Add(append([]string{c.Name, c.Skill, string(c.Verdict), strconv.Itoa(c.Tasks)}, EffectCells(c.Effect)...)...)
-	}
-	return t
-}
-
-// CaseUrgency orders the cases' verdicts, the most urgent first.
-var CaseUrgency = []gate.Verdict{gate.Blocked, gate.NothingPasses, gate.Inconclusive, gate.Unsettled, result.Untested, gate.Holds, gate.Unchanged}
-
-// UrgentFirst sorts cases by CaseUrgency.
-func UrgentFirst(cases []result.CaseResult) []result.CaseResult {
-	return slices.SortedStableFunc(slices.Values(cases), func(a, b result.CaseResult) int {
-		return slices.Index(CaseUrgency, a.Verdict) - slices.Index(CaseUrgency, b.Verdict)
-	})
 }

@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	slicesOnTerminal = 30
-	filesOnTerminal  = 3
-	widestLabel      = 60
+	rowsOnTerminal  = 30
+	filesOnTerminal = 3
+	widestLabel     = 60
 )
 
 // comparisonSubject says which results from elsewhere were compared.
@@ -46,18 +46,6 @@ func passKTable(c *result.Comparison) Table {
 		for i, figure := range []string{wording.Percent(p.Before), wording.Percent(p.After), strconv.Itoa(p.Cells)} {
 			t.Rows[i] = append(t.Rows[i], figure)
 		}
-	}
-	return t
-}
-
-// abridged keeps a table to a screen, however many rows and however long the names that the files had.
-func abridged(t Table) Table {
-	if len(t.Rows) > slicesOnTerminal {
-		t.Title += fmt.Sprintf(": the first %d; --json has %d", slicesOnTerminal, len(t.Rows))
-		t.Rows = t.Rows[:slicesOnTerminal]
-	}
-	for _, row := range t.Rows {
-		row[0] = ShortName(row[0], widestLabel)
 	}
 	return t
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"abtest/harness/gate"
 	"abtest/harness/result"
@@ -34,11 +33,7 @@ func (t Terminal) Plan(p *result.Plan) {
 	}
 
 	t.Heading("Tasks and models")
-	named := strings.Join(p.Dev[:min(len(p.Dev), devTasksNamed)], ", ")
-	if len(p.Dev) > devTasksNamed {
-		named += fmt.Sprintf(" and %d more", len(p.Dev)-devTasksNamed)
-	}
-	t.Say("Dev: %s that you may study (%s).", wording.Plural(len(p.Dev), "task"), named)
+	t.Say("Dev: %s that you may study (%s).", wording.Plural(len(p.Dev), "task"), wording.FirstFew(p.Dev, devTasksNamed))
 	switch {
 	case p.Attempt == 0:
 		t.Say("Held out: %s, left untouched.", wording.Plural(p.HeldOut, "task"))
@@ -47,11 +42,7 @@ func (t Terminal) Plan(p *result.Plan) {
 	default:
 		t.Say("Held out: none, so the verdict will speak for these tasks only.")
 	}
-	var names []string
-	for _, model := range p.Models {
-		names = append(names, fmt.Sprintf("%s (%s)", model.Name, model.Family))
-	}
-	t.Say("Models: %s.", strings.Join(names, ", "))
+	t.Say("Models: %s.", modelNames(p.Models...))
 	if p.Judge != "" {
 		t.Say("Judge: %s.", p.Judge)
 	}

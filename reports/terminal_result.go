@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"fmt"
 	"slices"
 
 	"abtest/harness/gate"
@@ -63,7 +64,7 @@ func (t Terminal) experiment(r *result.Result) {
 		t.Say("%s (about %d tokens, %+d)", result.Compared(r.Edit, r.Swap), r.Edit.After.Tokens, r.Edit.After.Tokens-r.Edit.Before.Tokens)
 	}
 	t.checks(r)
-	t.training(r)
+	t.search(r)
 	if len(r.Stages) > 0 {
 		t.Heading("What was run (a trial is one answer to one task)")
 	}
@@ -118,4 +119,16 @@ func VerdictStyle(r *result.Result) Style {
 		return Green
 	}
 	return Yellow
+}
+
+// abridged keeps a table to a screen, however many rows and however long the names that the files had.
+func abridged(t Table) Table {
+	if len(t.Rows) > rowsOnTerminal {
+		t.Title += fmt.Sprintf(": the first %d; --json has %d", rowsOnTerminal, len(t.Rows))
+		t.Rows = t.Rows[:rowsOnTerminal]
+	}
+	for _, row := range t.Rows {
+		row[0] = ShortName(row[0], widestLabel)
+	}
+	return t
 }

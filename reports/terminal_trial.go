@@ -45,7 +45,7 @@ type TrialCheck struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-// TrialOf gathers what a dossier holds of one of its trials.
+// TrialOf gathers what the details hold of one of their trials.
 func TrialOf(d *result.Details, t result.TrialView) Trial {
 	task := d.Tasks[t.Task]
 	trial := Trial{

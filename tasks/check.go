@@ -92,7 +92,7 @@ func (c Check) Label() string {
 		c.Turn = 0
 		return fmt.Sprintf("turn %d: %s", turn, c.Label())
 	}
-	if c.Kind == Judge || c.Kind == Prefer {
+	if c.Kind.IsJudged() {
 		return input.Shorten(input.OneLine(redact.Text(c.Value)), 120)
 	}
 	return strings.ReplaceAll(c.String(), `"`, "'")
@@ -124,3 +124,6 @@ func JudgeCheck(criterion string) Check { return Check{Kind: Judge, Value: crite
 func SkillUsedCheck(used bool) Check {
 	return Check{Kind: SkillUsed, Value: strconv.FormatBool(used), Weight: 1}
 }
+
+// IsJudged reports whether the judge decides a check of this kind. Its value is then a criterion.
+func (k Kind) IsJudged() bool { return k == Judge || k == Prefer }

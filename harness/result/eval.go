@@ -199,10 +199,7 @@ func (v *Eval) sentence(r *Result) string {
 		clause += fmt.Sprintf("; %s had no pair to compare, which takes `abtest run`", wording.Plural(v.Uncompared, "prefer check"))
 	}
 	sentence, gained, lost := wording.Sentence(clause, r.Simulated), v.count(NewlyPasses), v.count(NewlyFails)
-	old := r.Edit.Before.Name
-	if r.Swap != nil {
-		old = r.Swap.Names(Before)
-	}
+	old := r.BeforeName()
 	switch {
 	case gained+lost > 0:
 		return fmt.Sprintf("%s Against the stored answers of %s: %d newly passing, %d newly failing. One pass proves nothing, as answers vary by chance.",

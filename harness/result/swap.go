@@ -170,3 +170,11 @@ func (r *Result) swapStep(i CommandLine) (step NextStep, differs bool) {
 	}
 	return step, step != NextStep{}
 }
+
+// BeforeName names what the before arm has of its own: the old text or, in a swap, the old models.
+func (r *Result) BeforeName() string {
+	if r.Swap != nil {
+		return r.Swap.Names(Before)
+	}
+	return r.Edit.Before.Name
+}

@@ -115,10 +115,8 @@ func (u *Usage) Describe() string {
 	if changed != nil {
 		parts = append(parts, strings.Join(changed, ", "))
 	}
-	if last := len(same) - 1; last > 0 {
-		parts = append(parts, "no clear change in "+strings.Join(same[:last], ", ")+" or "+same[last])
-	} else if last == 0 {
-		parts = append(parts, "no clear change in "+same[0])
+	if same != nil {
+		parts = append(parts, "no clear change in "+wording.Series(same, "or"))
 	}
 	return strings.Join(parts, "; ")
 }

@@ -5,7 +5,6 @@ import (
 
 	"abtest/harness/result"
 	"abtest/harness/runner"
-	"abtest/tasks"
 )
 
 // The answers' length has changed a lot if one arm's mean is so many times the other's, and so many characters more.
@@ -24,7 +23,7 @@ func (s *Pairs) JudgedLength(outcome func(runner.Trial) result.Outcome) *result.
 		}
 		check := checks[count.Check]
 		share := float64(count.Net()) * check.Weight / total
-		if gain += share; check.Kind == tasks.Judge || check.Kind == tasks.Prefer {
+		if gain += share; check.Kind.IsJudged() {
 			judged += share
 		}
 	}

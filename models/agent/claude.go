@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"abtest/internal/base/input"
+	"abtest/internal/base/wording"
 	"abtest/models"
 	"abtest/models/internal/wire"
 )
@@ -128,9 +129,9 @@ func (c *claudeCode) shellSetup() string {
   case $name in %s|CLAUDECODE|GIT_EDITOR|PWD|PROCESS_TREE) ;; *) unset "$name" 2>/dev/null ;; esac
 done
 unset name
-export HOME='%s'
+export HOME=%s
 `
-	return fmt.Sprintf(script, strings.Join(slices.Sorted(maps.Keys(c.env)), "|"), strings.ReplaceAll(c.env["HOME"], "'", `'\''`))
+	return fmt.Sprintf(script, strings.Join(slices.Sorted(maps.Keys(c.env)), "|"), wording.ShellQuoted(c.env["HOME"]))
 }
 
 var claudeLoginVariables = regexp.MustCompile(`^(ANTHROPIC_.*|CLAUDE_CODE_(OAUTH_TOKEN|SKIP_.*_AUTH|SKIP_AWS_CRED_CACHE|CLIENT_.*))$`)

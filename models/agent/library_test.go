@@ -5,20 +5,21 @@ import (
 	"slices"
 	"testing"
 
+	"abtest/arms"
 	"abtest/internal/testkit/testagent"
 	"abtest/models"
 )
 
 func librarySkill(name, body string) models.Skill {
 	text := fmt.Sprintf("---\nname: %s\ndescription: About %[1]s\n---\n# Overview\n%s\n", name, body)
-	return models.Skill{Name: name, Description: "About " + name, Files: snapshotOf(skillFile, text, "references/more.md", "More.")}
+	return models.Skill{Name: name, Description: "About " + name, Files: snapshotOf(arms.SkillFile, text, "references/more.md", "More.")}
 }
 
 // withheld is in the library, and not on offer.
 var smallLibrary = models.Library{librarySkill("dates", "Always ISO."), librarySkill("dates-old", "Day first."), {Name: "withheld"}}
 
 func TestJudgeSeesNothingOfALibrary(t *testing.T) {
-	old := string(smallLibrary[1].Files[skillFile].Data)
+	old := string(smallLibrary[1].Files[arms.SkillFile].Data)
 	for _, c := range []struct {
 		command, output, shown string
 		loaded                 []string
@@ -49,7 +50,7 @@ func TestRealAgentChoosesFromALibrary(t *testing.T) {
 	forEachAgent(t, func(t *testing.T, kind string) {
 		mock := testagent.Start(t, func(r testagent.Request) testagent.Move { return r.Play(r.LoadSkill("dates-old")) })
 		// The task's own copy of a skill must not reach an arm that lacks it.
-		own := string(librarySkill("withheld", "The task's copy.").Files[skillFile].Data)
+		own := string(librarySkill("withheld", "The task's copy.").Files[arms.SkillFile].Data)
 		space := newWorkspace(t, ".claude/skills/withheld/SKILL.md", own, ".agents/skills/withheld/SKILL.md", own)
 		work := mustWork(t, behind(mock, kind), models.Request{Messages: models.Question("", "Go."), Library: smallLibrary, Workspace: space}).Work
 

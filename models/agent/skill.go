@@ -13,8 +13,6 @@ import (
 	"abtest/workspace"
 )
 
-const skillFile = "SKILL.md"
-
 // A placedSkill is a Skill with its paths in a workspace. A path is empty where no such thing is under test.
 type placedSkill struct {
 	models.Skill
@@ -30,13 +28,13 @@ func placeSkill(agent *models.Agent, skill models.Skill) placedSkill {
 	if agent.Kind == models.ClaudeCode {
 		skills, memory = ".claude/skills", "CLAUDE.md"
 	}
-	header, body := frontmatter.Split(string(skill.Files[skillFile].Data))
+	header, body := frontmatter.Split(string(skill.Files[arms.SkillFile].Data))
 	placed := placedSkill{Skill: skill, header: header, declared: frontmatter.Name(header), body: strings.TrimSpace(body + skill.Memory)}
 	if skill.Memory != "" {
 		placed.memoryFile = path.Clean(filepath.ToSlash(memory))
 	} else if skill.Name != "" {
 		placed.folder = path.Join(filepath.ToSlash(skills), skill.Name)
-		placed.place = regexp.MustCompile(literal(placed.folder) + `($|[^\w-])|(^|[^\w-])` + literal(skill.Name+"/"+skillFile))
+		placed.place = regexp.MustCompile(literal(placed.folder) + `($|[^\w-])|(^|[^\w-])` + literal(skill.Name+"/"+arms.SkillFile))
 	}
 	return placed
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"abtest/arms"
 	"abtest/models"
 )
 
@@ -93,7 +94,7 @@ func (p placedSkills) split(a *action) (rest []string, reads bool) {
 			if inside = mentions; !inside {
 				rest = append(rest, part)
 			}
-		case (mentions || inside) && readingCommand.MatchString(part), p.native() && mentions && strings.Contains(part, skillFile):
+		case (mentions || inside) && readingCommand.MatchString(part), p.native() && mentions && strings.Contains(part, arms.SkillFile):
 			reads = true
 		case part != "":
 			rest = append(rest, part)

@@ -1,11 +1,11 @@
 package openai
 
 import (
-	"net/http"
 	"regexp"
 	"strings"
 
 	"abtest/models"
+	"abtest/models/internal/wire"
 )
 
 // A jsonMode is a way of asking for JSON. They are in order from strongest to weakest.
@@ -60,7 +60,7 @@ func (d dialect) adaptedTo(refusal *models.Failure, model models.Model, request 
 		d.readsByText = true
 		return d
 	}
-	if refusal.Kind != models.Rejected || refusal.Status != http.StatusBadRequest && refusal.Status != http.StatusUnprocessableEntity {
+	if !wire.MayRefuseField(refusal) {
 		return d
 	}
 	sentFormat := len(request.Schema) > 0 && d.json != jsonByPrompt

@@ -11,12 +11,12 @@ import (
 )
 
 // embed asks for the embedding of each message, which is done alike beside both protocols.
-func (l lister) embed(ctx context.Context, model models.Model, request models.Request) (models.Reply, error) {
+func (p endpoint) embed(ctx context.Context, model models.Model, request models.Request) (models.Reply, error) {
 	var texts []string
 	for _, message := range request.Messages {
 		texts = append(texts, message.Content)
 	}
-	e := &wire.Exchange{Client: l.client, Model: model, Amend: wire.Overlay(model.Spec.Extra)}
+	e := &wire.Exchange{Client: p.client, Model: model, Amend: wire.Overlay(model.Spec.Extra)}
 	// The library's reading is not used, as it has less precision.
 	_, err := newClient(model, e).CreateEmbeddings(ctx, openai.EmbeddingRequestStrings{Input: texts, Model: openai.EmbeddingModel(model.ID)})
 	if failed := e.Failure(err, request.Try.Timeout); failed != nil {

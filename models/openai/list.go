@@ -11,8 +11,8 @@ import (
 	"abtest/models/internal/wire"
 )
 
-// A lister is what the transports of both protocols share.
-type lister struct{ client *http.Client }
+// An endpoint is what the transports of both protocols share: the list of models, and embeddings.
+type endpoint struct{ client *http.Client }
 
 func newClient(model models.Model, doer openai.HTTPDoer) *openai.Client {
 	config := openai.DefaultConfig(model.Key())
@@ -21,10 +21,10 @@ func newClient(model models.Model, doer openai.HTTPDoer) *openai.Client {
 }
 
 // List asks the model's own endpoint, and returns nothing if that has no list.
-func (l lister) List(ctx context.Context, model models.Model) (ids []string) {
+func (p endpoint) List(ctx context.Context, model models.Model) (ids []string) {
 	ctx, cancel := context.WithTimeout(ctx, wire.ListTimeout)
 	defer cancel()
-	list, _ := newClient(model, listClient{&wire.Exchange{Client: l.client, Model: model}}).ListModels(ctx) // the failure to report is the first one
+	list, _ := newClient(model, listClient{&wire.Exchange{Client: p.client, Model: model}}).ListModels(ctx) // the failure to report is the first one
 	for _, offered := range list.Models {
 		// Gemini lists its models with a prefix that requests do without.
 		ids = wire.AppendID(ids, strings.TrimPrefix(offered.ID, "models/"), model)

@@ -94,7 +94,7 @@ func serve(t *testing.T, respond func(int, received) response) *mock {
 // inMemory returns a pool with the real delays whose requests reach no socket, for use with synctest's clock.
 func inMemory(concurrency int, respond func(int, received) response) (*models.Pool, *mock) {
 	m := &mock{respond: respond, url: "http://mock.invalid"}
-	return poolOver(concurrency, &transport{lister: lister{&http.Client{Transport: m}}}), m
+	return poolOver(concurrency, &transport{endpoint: endpoint{&http.Client{Transport: m}}}), m
 }
 
 func always(r response) func(int, received) response {

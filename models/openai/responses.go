@@ -22,11 +22,11 @@ import (
 
 // NewResponses returns the transport of the Responses API, for so many requests at once.
 func NewResponses(concurrency int) models.Transport {
-	return &responses{lister: lister{wire.NewClient(concurrency)}}
+	return &responses{endpoint: endpoint{wire.NewClient(concurrency)}}
 }
 
 type responses struct {
-	lister
+	endpoint
 	refusals wire.Refusals
 }
 

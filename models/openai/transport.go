@@ -20,11 +20,11 @@ import (
 
 // New returns the transport of Chat Completions, for so many requests at once. It remembers the fields that each model has refused.
 func New(concurrency int) models.Transport {
-	return &transport{lister: lister{wire.NewClient(concurrency)}}
+	return &transport{endpoint: endpoint{wire.NewClient(concurrency)}}
 }
 
 type transport struct {
-	lister
+	endpoint
 	// dialects holds what has been learnt, by model.
 	dialects sync.Map
 }

@@ -88,7 +88,7 @@ type TextSpan struct {
 }
 
 func codeSpans(sentence string) []TextSpan {
-	return SplitCode(reports.ShortLine(withoutPaths(sentence), htmlSentenceLength))
+	return SplitCode(reports.Clipped(withoutPaths(sentence), htmlSentenceLength))
 }
 
 // SplitCode cuts a sentence at its backticks, if they pair up.
@@ -113,11 +113,11 @@ func stageName(stage result.StageSummary) string {
 	focus := map[result.Focus]string{result.FocusTarget: ": the target", result.FocusOthers: ": the other checks", result.FocusAlone: ": the present text alone"}[stage.Focus]
 	switch stage.Stage {
 	case gate.Regress:
-		return reports.Capitalized(stage.Case) + focus
+		return wording.Capitalized(stage.Case) + focus
 	case gate.AA:
 		return "A/A stage"
 	}
-	return reports.Capitalized(string(stage.Stage)) + " stage" + focus
+	return wording.Capitalized(string(stage.Stage)) + " stage" + focus
 }
 
 // armsSource says which trials a result's arms are of, as the start of a sentence.

@@ -122,7 +122,7 @@ func TestBrowserShowsMarkupAsText(t *testing.T) {
 // BenchmarkHTMLFilters measures a change of filter, with its layout, on 10,000 trials.
 func BenchmarkHTMLFilters(b *testing.B) {
 	tab := newBrowser(b)
-	tab.open(largeDossier(2500))
+	tab.open(largeDetails(2500))
 	for b.Loop() {
 		tab.Want(`document.querySelector("#filters input:not(:checked)").click() ?? document.body.offsetHeight`)
 	}
@@ -132,7 +132,7 @@ func BenchmarkHTMLFilters(b *testing.B) {
 func BenchmarkHTMLOpens(b *testing.B) {
 	for _, taskCount := range []int{5, 2500} {
 		b.Run(wording.Plural(taskCount, "task"), func(b *testing.B) {
-			tab, page := newBrowser(b), pageOf(b, largeDossier(taskCount))
+			tab, page := newBrowser(b), pageOf(b, largeDetails(taskCount))
 			address := tab.save(page)
 			for b.Loop() {
 				tab.Do(chromedp.Navigate(address), chromedp.Click(chromedp.CSS(".grid button")), chromedp.WaitVisible(chromedp.CSS("article .answer")))

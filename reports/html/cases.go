@@ -30,7 +30,7 @@ func casesCell(r *result.Result) *htmlCell {
 			row.Tone, row.Main = "down", true
 		}
 		if rows = append(rows, row); c.Verdict != gate.Holds {
-			reasons.say("%s, of %s: %s", reports.Capitalized(c.Name), c.Skill, c.Reason)
+			reasons.say("%s, of %s: %s", wording.Capitalized(c.Name), c.Skill, c.Reason)
 		}
 	}
 	c := &htmlCell{ID: "cases", Title: "Regression cases", Finding: casesFinding(counts, len(cases))}

@@ -32,7 +32,7 @@ func changedCells(d *result.Details) []*htmlCell {
 }
 
 func skillVerdictCell(d *result.Details, place int, s result.SkillResult) *htmlCell {
-	c := &htmlCell{ID: fmt.Sprint("skill-", place+1), Title: reports.Capitalized(string(s.Verdict)), Finding: s.Skill}
+	c := &htmlCell{ID: fmt.Sprint("skill-", place+1), Title: wording.Capitalized(string(s.Verdict)), Finding: s.Skill}
 	c.Body.say("%s", s.Reason)
 	if lines := reports.ChecksOfSkill(s); lines != nil {
 		c.Body.add(htmlBlock{Heading: reports.ChecksTitle})

@@ -36,7 +36,7 @@ func leadingChecks(r *result.Result) (blocks htmlBlocks) {
 
 // checkLabel gives a judge's criterion whole, since its end may be what tells it from another.
 func checkLabel(check tasks.Check) string {
-	if check.Kind == tasks.Judge || check.Kind == tasks.Prefer {
+	if check.Kind.IsJudged() {
 		return string(check.Kind) + ": " + check.Value
 	}
 	return check.String()

@@ -10,91 +10,6 @@ import (
 	"abtest/reports"
 )
 
-func armsCell(r *result.Result) *htmlCell {
-	before, after, baseline := r.Arms[result.Before], r.Arms[result.After], r.Arms[result.Baseline]
-	if before.Trials+after.Trials == 0 {
-		return nil
-	}
-	c := &htmlCell{ID: "arms", Title: "Pass rates", Finding: armsFinding(r)}
-	var rows []intervalRow
-	for _, role := range result.Roles {
-		if arm := r.Arms[role]; arm.Trials > 0 {
-			rows = append(rows, intervalRow{
-				Label: armName(r, role), Note: fmt.Sprintf("%d of %d passed", arm.Passed, arm.Trials), Point: new(arm.PassRate()), Interval: &arm.Wilson,
-				Value: reports.PassRate(arm), Range: reports.RateRange(arm.Wilson), Tone: string(role), Main: role == result.After,
-			})
-		}
-	}
-	passed := "passed"
-	if r.OnTarget() {
-		passed = "passed the target"
-	}
-	c.Body.add(ratePlot(rows, "Share of answers that "+passed+", with the likely range of each."))
-	if onDev := reports.BaselineOnDev(r); onDev != "" {
-		c.Body.say("With no skill at all, %s", onDev)
-	}
-	if reports.PartCredit(r) && r.Effect != nil {
-		c.Body.say("The effect is of mean scores, which can differ from pass rates: %s before and %s after.", reports.MeanScore(before), reports.MeanScore(after))
-	}
-	c.Method.say("Each range is a 95%% Wilson interval. It describes one arm alone, and treats its answers as independent. Two that overlap do not mean that there is no effect: that is measured on pairs of answers to the same task. Trials that ended in an error are left out here.")
-	if baseline.Trials > 0 && r.Library == nil {
-		c.Method.say("The baseline gets no skill at all. It may run on fewer tasks than the other arms, and it decides nothing.")
-	}
-	for _, table := range reports.ArmsTables(r) {
-		c.Method.table(table)
-	}
-	return c
-}
-
-func armName(r *result.Result, role result.Role) string {
-	switch c := r.Comparison; {
-	case r.Kind == result.KindLibrary:
-		return reports.Capitalized(result.LibraryArms[role])
-	case role == result.Baseline:
-		return "Baseline, no skill"
-	case r.Swap != nil:
-		return reports.Capitalized(string(role)) + ": " + r.Swap.Names(role)
-	case c != nil && role == result.Before:
-		return c.Before
-	case c != nil:
-		return c.After
-	}
-	return reports.Capitalized(string(role))
-}
-
-func armsFinding(r *result.Result) string {
-	before, after := r.Arms[result.Before], r.Arms[result.After]
-	l := r.Labels()
-	var rates string
-	switch {
-	case r.Stage == gate.Screen:
-		return fmt.Sprintf("%s passed %d of %s in the screen stage, where %s is not tried.", reports.Capitalized(l.Before), before.Passed, wording.Plural(before.Trials, "trial"), l.After)
-	case r.Kind == result.KindRegress && before.Trials+before.Errors == 0:
-		return fmt.Sprintf("The present text answered alone, and passed %d of %s.", after.Passed, wording.Plural(after.Trials, "trial"))
-	case after.Trials == 0:
-		return fmt.Sprintf("%s, %s passed %d of %s. No answer under %s has a score.", armsSource(r), l.Before, before.Passed, wording.Plural(before.Trials, "trial"), l.After)
-	case before.Trials == 0:
-		return fmt.Sprintf("%s, %s passed %d of %s. No answer under %s has a score.", armsSource(r), l.After, after.Passed, wording.Plural(after.Trials, "trial"), l.Before)
-	case r.Kind == result.KindLibrary:
-		rates = "%s of answers passed with the recommended subset, against %s with the whole library"
-	case r.Kind == result.KindAA:
-		rates = "%s of answers passed in one and %s in the other"
-	case r.Comparison != nil:
-		return fmt.Sprintf("%q passed %s of its trials, against %s for %q.", r.Comparison.After, reports.PassRate(after), reports.PassRate(before), r.Comparison.Before)
-	case r.Swap != nil:
-		rates = "%s of answers passed with " + r.Labels().After + ", against %s with " + r.Labels().Before
-	case r.OnTarget():
-		rates = "%s of answers passed the target after the edit, against %s before"
-	default:
-		rates = "%s of answers passed after the edit, against %s before"
-	}
-	finding := armsSource(r) + ", " + fmt.Sprintf(rates, reports.PassRate(after), reports.PassRate(before))
-	if baseline := r.Arms[result.Baseline]; baseline.Trials > 0 {
-		finding += " and " + reports.PassRate(baseline) + " with no skill"
-	}
-	return finding + "."
-}
-
 func effectCell(r *result.Result) *htmlCell {
 	if r.Effect == nil {
 		return nil
@@ -142,9 +57,9 @@ func effectCell(r *result.Result) *htmlCell {
 		{"model", r.Models, len(r.Models) > 1},
 		{"tag", r.Tags, len(r.Tags) > 0},
 	} {
-		c.Method.table(reports.SlicesTable(group.noun, group.list))
+		c.Method.table(reports.GroupsTable(group.noun, group.list))
 		if group.drawn {
-			rows = append(rows, sliceRows(r, group.noun, group.list)...)
+			rows = append(rows, groupRows(r, group.noun, group.list)...)
 		}
 	}
 	margin, meaning := r.Setup.Gate.MinEffect, " The dashed line is the smallest gain that matters."
@@ -157,8 +72,8 @@ func effectCell(r *result.Result) *htmlCell {
 	return c
 }
 
-// sliceRows puts the weakest first.
-func sliceRows(r *result.Result, noun string, list []result.GroupEffect) (rows []intervalRow) {
+// groupRows puts the weakest first.
+func groupRows(r *result.Result, noun string, list []result.GroupEffect) (rows []intervalRow) {
 	title := "By " + noun
 	switch {
 	case noun == "tag":
@@ -170,8 +85,8 @@ func sliceRows(r *result.Result, noun string, list []result.GroupEffect) (rows [
 		title += fmt.Sprintf(": the %d weakest of %d", htmlRows, len(list))
 		list = list[:htmlRows]
 	}
-	for _, slice := range list {
-		rows = append(rows, effectRow(slice.Name, "score "+reports.MeanScore(slice.Arms[result.Before])+" → "+reports.MeanScore(slice.Arms[result.After]), slice.Effect))
+	for _, group := range list {
+		rows = append(rows, effectRow(group.Name, "score "+reports.MeanScore(group.Arms[result.Before])+" → "+reports.MeanScore(group.Arms[result.After]), group.Effect))
 	}
 	rows[0].Group = title
 	return rows
@@ -192,23 +107,4 @@ func familiesFinding(r *result.Result) string {
 		return " Each model family measured " + most + "."
 	}
 	return fmt.Sprintf(" The model families measured from %s to %s.", least, most)
-}
-
-func noiseCell(r *result.Result) *htmlCell {
-	n := r.Noise
-	if n == nil || len(n.Passes) == 0 {
-		return nil
-	}
-	c := &htmlCell{ID: "noise", Title: "Noise"}
-	c.Finding = fmt.Sprintf("With nothing changed, %d passes over the tasks scored from %s to %s.", len(n.Passes), wording.Percent(slices.Min(n.Passes)), wording.Percent(slices.Max(n.Passes)))
-	var rows []intervalRow
-	for pair := range slices.Chunk(n.Passes, 2) {
-		change := pair[1] - pair[0]
-		rows = append(rows, intervalRow{
-			Label: fmt.Sprintf("Round %d", len(rows)+1), Note: wording.Percent(pair[0]) + " → " + wording.Percent(pair[1]), Point: &change, Value: wording.Points(change), Tone: "flat",
-		})
-	}
-	c.Body.add(forestPlot(rows, 0, "The second pass of each round minus the first, in points. Each is what trying "+r.Labels().OneTry+" once could have claimed."))
-	c.Method.say("A round asks every model every task twice, with the same %s. Any difference between its two passes is chance. An A/A run uses no held-out task and no attempt.", r.Labels().Version)
-	return c
 }

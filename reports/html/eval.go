@@ -16,11 +16,7 @@ func evalCells(d *result.Details, grids []*taskGrid, answers *answerBook) []*htm
 	if grid := cells[0]; grid != nil {
 		grid.Title, grid.Finding, grid.Method = "Answers", "Each cell opens the whole answers, with every check.", nil
 		if r.Eval.Compared > 0 {
-			old := r.Edit.Before.Name
-			if r.Swap != nil {
-				old = r.Swap.Names(result.Before)
-			}
-			grid.Finding += " Where answers of " + old + " are stored, it shows the change in score, in points."
+			grid.Finding += " Where answers of " + r.BeforeName() + " are stored, it shows the change in score, in points."
 		}
 	}
 	if r.Eval.Edited {
@@ -47,7 +43,7 @@ func evalChecksCell(r *result.Result) *htmlCell {
 			heading = next
 			c.Body.add(htmlBlock{Heading: heading})
 		}
-		if c.Body.say("%s: %s", reports.Capitalized(check.Status()), check.Check); check.Fails() && !check.Skipped {
+		if c.Body.say("%s: %s", wording.Capitalized(check.Status()), check.Check); check.Fails() && !check.Skipped {
 			c.Body.aside("Why: %s", cmp.Or(check.Reason, "no reason was given"))
 			c.Body.add(htmlBlock{Command: cmp.Or(check.Excerpt, "(empty)")})
 		}

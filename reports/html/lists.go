@@ -81,7 +81,7 @@ func (g *taskGrid) tasks(d *result.Details) *taskList {
 		list.Columns = append(list.Columns, modelHeading(d.Result, model))
 	}
 	for _, row := range g.rows[:g.drawn] {
-		line := listRow{standing: row.standing, Name: row.ID, Note: reports.ShortLine(strings.Join(row.Tags, ", "), htmlNameLength/2), Task: row.task}
+		line := listRow{standing: row.standing, Name: row.ID, Note: reports.Clipped(strings.Join(row.Tags, ", "), htmlNameLength/2), Task: row.task}
 		for _, model := range g.models {
 			line.Cells = append(line.Cells, row.cells[model])
 		}

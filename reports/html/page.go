@@ -75,10 +75,10 @@ func (n *byteCount) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// A page ends in its dossier's stamp, so one that was cut short has none.
+// A page ends in the stamp of its details, so one that was cut short has none.
 func stampLine(stamp string) string { return "<!-- " + stamp + " -->\n" }
 
-// HasStamp reports whether the file is the whole page of a dossier with that stamp.
+// HasStamp reports whether the file is the whole page of details with that stamp.
 func HasStamp(path, stamp string) bool {
 	page, err := os.ReadFile(path)
 	return err == nil && bytes.HasSuffix(page, []byte(stampLine(stamp)))
@@ -113,11 +113,11 @@ func renderPage(d *result.Details, grids []*taskGrid, answers *answerBook) (stri
 	if err != nil {
 		return "", err
 	}
-	training, err := trainingCell(r)
+	search, err := searchCell(r)
 	if err != nil {
 		return "", err
 	}
-	cells := []*htmlCell{editCell(r), recommendationsCell(r), training, proposalsCell(r), selectionCell(r), noiseCell(r), preferenceCell(r), armsCell(r), effectCell(r), balanceCell(r), casesCell(r)}
+	cells := []*htmlCell{editCell(r), recommendationsCell(r), search, proposalsCell(r), selectionCell(r), noiseCell(r), preferenceCell(r), armsCell(r), effectCell(r), balanceCell(r), casesCell(r)}
 	if r.Kind == result.KindRegress {
 		cells = []*htmlCell{casesCell(r), editCell(r), preferenceCell(r), armsCell(r)}
 	}

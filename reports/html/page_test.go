@@ -194,8 +194,8 @@ func TestHTMLHoldsNoHeldOutTextUntilRevealed(t *testing.T) {
 	wantInPage(t, pageOf(t, must(stored.Details())), "secret-0", "Say secret5", "cannot Say secret0", "Of 6 held-out tasks, 0 can confirm another edit.")
 }
 
-// largeDossier has 10,000 trials on two models, and long texts that JSON and HTML make longer.
-func largeDossier(taskCount int) *result.Details {
+// largeDetails has 10,000 trials on two models, and long texts that JSON and HTML make longer.
+func largeDetails(taskCount int) *result.Details {
 	d := sample.Details("x")
 	d.Result.Experiment, d.Result.Stages = "3fa94c1e", []result.StageSummary{{Stage: gate.Confirm}}
 	d.Result.Setup.Models = []result.ModelSummary{{Name: "alpha"}, {Name: "beta"}}
@@ -226,7 +226,7 @@ func TestHTMLOfTenThousandTrialsIsUnderTenMegabytes(t *testing.T) {
 	for _, taskCount := range []int{5, 2500} {
 		t.Run(wording.Plural(taskCount, "task"), func(t *testing.T) {
 			t.Parallel()
-			page := pageOf(t, largeDossier(taskCount))
+			page := pageOf(t, largeDetails(taskCount))
 			if len(page) >= 10_000_000 {
 				t.Errorf("the page has %d bytes", len(page))
 			}

@@ -3,7 +3,6 @@ package html
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"abtest/harness/gate"
 	"abtest/harness/result"
@@ -22,7 +21,7 @@ func tasksCell(d *result.Details, grids []*taskGrid, answers *answerBook) *htmlC
 	c := &htmlCell{ID: "tasks", Title: "Tasks and checks"}
 	const caution = "A task has few answers, so much of its movement is chance. Use it to choose what to read; the verdict rests on all tasks together."
 	if r.Comparison != nil && r.Dev != nil {
-		c.Title, c.Finding = "Tasks", reports.Capitalized(movementFinding(r.Dev, "task"))+"."
+		c.Title, c.Finding = "Tasks", wording.Capitalized(movementFinding(r.Dev, "task"))+"."
 		if len(r.Tasks) > 0 {
 			c.Body = htmlBlocks{{Controls: true}, {List: comparedTasks(r)}}
 			c.Body.aside("Listed are %s. Tasks that scored the same are not.", reports.TasksListed(r.Tasks, r.Dev))
@@ -53,7 +52,7 @@ func tasksCell(d *result.Details, grids []*taskGrid, answers *answerBook) *htmlC
 		}
 		if i > 0 {
 			into.add(htmlBlock{Heading: stageName(g.stage)})
-			into.say("%s.", reports.Capitalized(g.finding(r.Labels())))
+			into.say("%s.", wording.Capitalized(g.finding(r.Labels())))
 		}
 		if g.drawn > 0 && !controls {
 			controls = true
@@ -105,10 +104,7 @@ func movementFinding(m *result.TaskCounts, noun string) string {
 			parts = append(parts, fmt.Sprint(count, " ", way))
 		}
 	}
-	if len(parts) == 3 {
-		parts = []string{parts[0] + ", " + parts[1], parts[2]}
-	}
-	return strings.Join(parts, " and ")
+	return wording.List(parts)
 }
 
 // grid adds a stage's lists of tasks and of checks, and returns the room that is left for checks.

@@ -15,9 +15,9 @@ import (
 	"abtest/reports"
 )
 
-// dossierOfWork has so many trials of one task, all with the same work.
-func dossierOfWork(trials int, work *models.Work) *result.Details {
-	d := largeDossier(1)
+// detailsOfWork has so many trials of one task, all with the same work.
+func detailsOfWork(trials int, work *models.Work) *result.Details {
+	d := largeDetails(1)
 	d.Result.Edit.Diff, d.Trials = "+x\n", d.Trials[:trials]
 	for i := range d.Trials {
 		d.Trials[i].Reply = &models.Reply{Text: "Done.", Work: work}
@@ -33,7 +33,7 @@ func TestWorkCountsTowardsThePageSize(t *testing.T) {
 	for i := range 20 {
 		work.Changes.Written[fmt.Sprint(i)] = arms.File{Data: []byte(long)}
 	}
-	page := pageOf(t, dossierOfWork(100, work))
+	page := pageOf(t, detailsOfWork(100, work))
 	if kept := strings.Count(page, "150 steps; the first 100 shown"); len(page) >= 10_000_000 || kept < 20 {
 		t.Errorf("the page has %d bytes, and the steps of %d trials", len(page), kept)
 	}
@@ -43,7 +43,7 @@ func TestBrowserShowsWorkAsText(t *testing.T) {
 	t.Parallel()
 	hostile := "</script><img src=x onerror=console.log(1)>\x1b[2J\u202e" + strings.Repeat("W", 200)
 	b := newBrowser(t)
-	b.open(dossierOfWork(2, sample.Work(hostile)))
+	b.open(detailsOfWork(2, sample.Work(hostile)))
 	b.Do(chromedp.Click(chromedp.CSS(".grid button")))
 	b.WantText("article.after", "The skill was loaded.", "Gave up", "3 steps, 1 denied", "3. Bash (denied, so it did not run)", "5 changed files")
 	for _, place := range []string{".warning", ".work .text", ".work li details", ".work + .work .text"} {

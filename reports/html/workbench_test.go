@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"abtest/internal/base/wording"
+
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -166,5 +168,5 @@ func TestAPageNamesWhatMadeIt(t *testing.T) {
 	wantInPage(t, pageOf(t, d), "<b>abtest</b> optimize <code>")
 	d = detailsOf("a:01")
 	d.Result.Kind, d.Result.Library = result.KindLibrary, &result.LibrarySummary{}
-	wantInPage(t, pageOf(t, d), `"before":"`+reports.Capitalized(result.LibraryArms[result.Before]))
+	wantInPage(t, pageOf(t, d), `"before":"`+wording.Capitalized(result.LibraryArms[result.Before]))
 }

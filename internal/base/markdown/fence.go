@@ -34,3 +34,13 @@ func marks(line string) (run, info string) {
 	}
 	return match[1] + match[3], strings.TrimSpace(match[2] + match[4])
 }
+
+var backtickRun = regexp.MustCompile("`+")
+
+// Backticks returns a delimiter of at least so many backticks, which nothing in the text can close.
+func Backticks(text string, fewest int) string {
+	for _, run := range backtickRun.FindAllString(text, -1) {
+		fewest = max(fewest, len(run)+1)
+	}
+	return strings.Repeat("`", fewest)
+}

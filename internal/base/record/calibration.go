@@ -23,7 +23,7 @@ func Criteria(suite ...tasks.Task) map[string]string {
 	criteria := map[string]string{}
 	for _, task := range suite {
 		for _, check := range task.Checks {
-			if check.Kind == tasks.Judge || check.Kind == tasks.Prefer {
+			if check.Kind.IsJudged() {
 				criteria[CriterionKey(check.Value)] = check.Value
 			}
 		}

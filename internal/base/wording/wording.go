@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"unicode/utf8"
 )
 
 // Plural counts a noun: "1 task", "2 families".
@@ -65,23 +66,12 @@ func Evidence(evidence float64) string {
 	return fmt.Sprintf("%.1f", math.Floor(evidence*10)/10)
 }
 
-// List joins up to three names, and counts the rest.
-func List(names []string) string {
-	switch n := len(names); {
-	case n > 3:
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:3], ", "), n-3)
-	case n > 1:
-		return strings.Join(names[:n-1], ", ") + " and " + names[n-1]
-	}
-	return strings.Join(names, "")
-}
-
 // Sentence makes a sentence of a clause, and labels it if the models were not real.
 func Sentence(clause string, simulated bool) string {
 	if simulated {
 		return "With simulated models, " + clause + "."
 	}
-	return strings.ToUpper(clause[:1]) + clause[1:] + "."
+	return Capitalized(clause) + "."
 }
 
 // Sentences makes a sentence of each clause.
@@ -90,4 +80,10 @@ func Sentences(clauses []string) (list []string) {
 		list = append(list, Sentence(strings.TrimSuffix(clause, "."), false))
 	}
 	return list
+}
+
+// Capitalized starts a text with a capital.
+func Capitalized(text string) string {
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:size]) + text[size:]
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"abtest/internal/base/markdown"
+
 	"abtest/arms"
 	"abtest/internal/base/redact"
 	"abtest/tasks"
@@ -55,9 +57,6 @@ func Example(s Search, episodes []Episode) (Edit, bool) {
 
 // fenced keeps a text's own headings, links and fences from becoming the skill's.
 func fenced(text string) string {
-	fence := "```"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
+	fence := markdown.Backticks(text, 3)
 	return fence + "text\n" + strings.Trim(strings.ReplaceAll(text, "\r\n", "\n"), "\n") + "\n" + fence
 }

@@ -51,8 +51,8 @@ const (
 func printDisagreements(t reports.Terminal, all []Disagreement) {
 	for i, d := range all[:min(len(all), mostDisagreements)] {
 		t.Heading("%s", strings.TrimSuffix(fmt.Sprintf("Disagreement %d of %d: %s", i+1, len(all), d.Criterion), ": "))
-		t.Say("Task: %s", reports.ShortLine(d.Prompt, longestExcerpt))
-		t.Say("Answer: %s", reports.ShortLine(d.Answer, longestExcerpt))
+		t.Say("Task: %s", reports.Clipped(d.Prompt, longestExcerpt))
+		t.Say("Answer: %s", reports.Clipped(d.Answer, longestExcerpt))
 		t.Styled(reports.Yellow, "%s: %s", d.Who(), d.Reason)
 	}
 	if more := len(all) - mostDisagreements; more > 0 {

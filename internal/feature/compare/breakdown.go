@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// maxSlices is how many families, models or tags a result gives effects for.
-	maxSlices = 50
+	// maxGroups is how many families, models or tags a result gives effects for.
+	maxGroups = 50
 	maxK      = 10
 	// rankingBatch is how many tasks are ranked at once, so that they are never all held in full.
 	rankingBatch = 1024
@@ -26,8 +26,8 @@ type grouping struct {
 	into   *[]result.GroupEffect
 }
 
-// addSlices measures each family, model and tag, and returns notes on those that it leaves out.
-func (c *comparison) addSlices(r *result.Result) (notes []string) {
+// addGroups measures each family, model and tag, and returns notes on those that it leaves out.
+func (c *comparison) addGroups(r *result.Result) (notes []string) {
 	modelNumbers := make([]int32, len(c.models.spelled))
 	for i := range modelNumbers {
 		modelNumbers[i] = int32(i)
@@ -39,9 +39,9 @@ func (c *comparison) addSlices(r *result.Result) (notes []string) {
 		{"tag", c.tags.spelled, func(t *trial) []int32 { return c.tagsOf[t.tagSet] }, &r.Tags},
 	} {
 		largest := g.largestFirst(c.paired)
-		if len(largest) > maxSlices {
-			notes = append(notes, fmt.Sprintf("Of %s, only the %d with the most trials have effects of their own; all count towards the verdict.", wording.Plural(len(largest), g.noun), maxSlices))
-			largest = largest[:maxSlices]
+		if len(largest) > maxGroups {
+			notes = append(notes, fmt.Sprintf("Of %s, only the %d with the most trials have effects of their own; all count towards the verdict.", wording.Plural(len(largest), g.noun), maxGroups))
+			largest = largest[:maxGroups]
 		}
 		for _, label := range largest {
 			m := c.overall
@@ -106,7 +106,7 @@ func (c *comparison) rankTasks() ([]result.TaskEffect, *result.TaskCounts) {
 func (c *comparison) describeTask(t *result.TaskEffect, trials selection) {
 	for _, trial := range trials {
 		for _, tag := range c.tagsOf[trial.tagSet] {
-			if name := c.tags.spelled[tag]; len(t.Tags) < maxSlices && !slices.Contains(t.Tags, name) {
+			if name := c.tags.spelled[tag]; len(t.Tags) < maxGroups && !slices.Contains(t.Tags, name) {
 				t.Tags = append(t.Tags, name)
 			}
 		}

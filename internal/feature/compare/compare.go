@@ -136,7 +136,7 @@ func (c *comparison) result() *result.Result {
 	if c.verdict == gate.Improved && c.overall.overTasks {
 		r.Scope = gate.General
 	}
-	leftOut := c.addSlices(r)
+	leftOut := c.addGroups(r)
 	r.Tasks, r.Dev = c.rankTasks()
 	withheld := c.withheld()
 	r.Reason, r.Next, r.Notes = c.reason(withheld, r.Dev), c.next(withheld), c.notes(r, leftOut)

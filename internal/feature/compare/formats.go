@@ -126,3 +126,16 @@ func eachJSONLine(path string, more func(*input.Node) bool) error {
 	}
 	return lines.Err()
 }
+
+func nameAt(node *input.Node, keys ...string) string {
+	return input.CleanName(node.At(keys...).Text())
+}
+
+// scoreOf reads a number from 0 to 1.
+func scoreOf(node *input.Node) float64 {
+	score := node.Float()
+	if score < 0 || score > 1 {
+		node.Fail("the score %g is not from 0 to 1; scale the scores to that range", score)
+	}
+	return score
+}

@@ -3,7 +3,6 @@ package compare
 import (
 	"cmp"
 	"context"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -25,8 +24,7 @@ func harborFiles(job string) (files []string) {
 	trials, _ := subfolders(job) // the reader of grading folders reports this error
 	for _, trial := range trials {
 		for _, name := range []string{harborResult, harborConfig} {
-			file := filepath.Join(job, trial, name)
-			if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
+			if file := filepath.Join(job, trial, name); input.IsFile(file) {
 				files = append(files, file)
 				break
 			}

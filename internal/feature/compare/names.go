@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"abtest/internal/base/wording"
 )
 
 // maxLabels keeps a model's number within a uint16.
@@ -53,12 +55,9 @@ func hasLabel(labels []string, want string) bool {
 // quoted lists the first few names, for a message.
 func quoted(names []string) string {
 	const most = 12
-	var shown []string
-	for _, name := range names[:min(len(names), most)] {
-		shown = append(shown, fmt.Sprintf("%.80q", name))
+	shown := make([]string, len(names))
+	for i, name := range names {
+		shown[i] = fmt.Sprintf("%.80q", name)
 	}
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-most)
-	}
-	return strings.Join(shown, ", ")
+	return wording.FirstFew(shown, most)
 }

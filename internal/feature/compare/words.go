@@ -102,11 +102,11 @@ func (c *comparison) notes(r *result.Result, leftOut []string) (notes []string) 
 	return append(append(notes, leftOut...), "The verdict assumes that these results were not picked as the best of several tries, and that the run was not stopped because it looked good.")
 }
 
-// harmedIn names the slices that clearly lost.
+// harmedIn names the groups that clearly lost.
 func harmedIn(list []result.GroupEffect) (names []string) {
-	for _, slice := range list {
-		if slice.Effect != nil && slice.Effect.Hi < 0 {
-			names = append(names, slice.Name)
+	for _, group := range list {
+		if group.Effect != nil && group.Effect.Hi < 0 {
+			names = append(names, group.Name)
 		}
 	}
 	return names

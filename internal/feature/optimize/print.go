@@ -17,7 +17,7 @@ func PrintPlan(t reports.Terminal, p *Plan) {
 		t.Next(p.Next)
 		return
 	}
-	t.Say("%s", reports.CourseSentence(p.SearchPlan))
+	t.Say("%s", reports.SearchPlanSentence(p.SearchPlan))
 	split := reports.Table{Title: "The budget", Header: []string{"part", "on", "trials, at most"}, Labels: 2}
 	dev, confirming := wording.Plural(p.SearchPlan.DevTasks, "dev task"), "dev tasks"
 	if p.Drawn > 0 {

@@ -105,7 +105,7 @@ func (r *Result) adviseNext() {
 	if len(r.Secrets) > 0 {
 		steps = append(steps, "add "+wording.List(r.Secrets)+" to the repository's secrets on GitHub")
 	}
-	r.Next.Say = reports.Capitalized(strings.Join(append(steps, "commit the file, and open a pull request"), "; "))
+	r.Next.Say = wording.Capitalized(strings.Join(append(steps, "commit the file, and open a pull request"), "; "))
 }
 
 // An inventory is the models that a repository names.

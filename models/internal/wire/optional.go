@@ -40,7 +40,7 @@ func (o *OptionalFields) Use(field *regexp.Regexp) bool {
 
 // Learn turns a refusal that names a sent field into a reason to try again without it.
 func (o *OptionalFields) Learn(failed *models.Failure) {
-	if failed.Kind != models.Rejected || failed.Status != http.StatusBadRequest && failed.Status != http.StatusUnprocessableEntity {
+	if !MayRefuseField(failed) {
 		return
 	}
 	for _, key := range o.sent {
@@ -50,4 +50,9 @@ func (o *OptionalFields) Learn(failed *models.Failure) {
 			return
 		}
 	}
+}
+
+// MayRefuseField reports whether a failure is of the kind with which servers turn down a field of the request.
+func MayRefuseField(failed *models.Failure) bool {
+	return failed.Kind == models.Rejected && (failed.Status == http.StatusBadRequest || failed.Status == http.StatusUnprocessableEntity)
 }

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"abtest/internal/base/redact"
 )
 
 // MaxReplyBytes limits a response.
@@ -44,7 +46,7 @@ func Scrub(text, key string, shortest int) string {
 	if len(key) < shortest {
 		return text
 	}
-	return strings.ReplaceAll(text, key, "[key]")
+	return strings.ReplaceAll(text, key, redact.Mask)
 }
 
 // WithSchema asks in words for JSON of a shape.

@@ -25,8 +25,8 @@ func ByFate(t *result.SearchLog) []result.EditRecord {
 // SearchSentence says how far a search went.
 func SearchSentence(t *result.SearchLog) string {
 	updates := 0
-	for _, lap := range t.Steps {
-		if lap.Update {
+	for _, step := range t.Steps {
+		if step.Update {
 			updates++
 		}
 	}
@@ -71,7 +71,7 @@ func SectionsTable(t *result.SearchLog) Table {
 		if t.Edits[section.Edit].Status == result.Kept {
 			fate = "removed"
 		}
-		list.Add(Clipped(section.Title, 36), earns, fate, strconv.Itoa(section.Tokens), wording.Points(section.Effect), wording.Points(section.Range.Lo)+" to "+wording.Points(section.Range.Hi))
+		list.Add(Clipped(section.Title, 36), earns, fate, strconv.Itoa(section.Tokens), wording.Points(section.Effect), PointsRange(section.Range))
 	}
 	return list
 }
@@ -112,7 +112,7 @@ func editsTable(t *result.SearchLog, most int) Table {
 	return list
 }
 
-func (t Terminal) training(r *result.Result) {
+func (t Terminal) search(r *result.Result) {
 	if r.Search == nil {
 		return
 	}
@@ -135,7 +135,7 @@ func (t Terminal) bestSkill(r *result.Result) {
 	}
 }
 
-func (p *markdownPage) training(r *result.Result) {
+func (p *markdownPage) search(r *result.Result) {
 	if t := r.Search; t != nil {
 		p.table(SectionsTable(t))
 		p.table(editsTable(t, markdownRows))
@@ -143,8 +143,8 @@ func (p *markdownPage) training(r *result.Result) {
 	}
 }
 
-// CourseSentence words a search's plan.
-func CourseSentence(c result.SearchPlan) string {
+// SearchPlanSentence words a search's plan.
+func SearchPlanSentence(c result.SearchPlan) string {
 	limit := fmt.Sprintf("up to %s, falling to %d on a %s schedule", wording.Plural(c.MaxEdits, "edit"), c.MinEdits, c.Schedule)
 	if c.Schedule == result.Constant || c.MaxEdits == c.MinEdits {
 		limit = "up to " + wording.Plural(c.MaxEdits, "edit")

@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg/draw"
 
-	"abtest/arms"
 	"abtest/harness/result"
 	"abtest/internal/base/wording"
 	"abtest/reports"
@@ -24,7 +23,7 @@ const (
 	keyWedge = "M8 9h8l-4-8z"
 )
 
-func trainingCell(r *result.Result) (*htmlCell, error) {
+func searchCell(r *result.Result) (*htmlCell, error) {
 	t := r.Search
 	if t == nil {
 		return nil, nil
@@ -36,12 +35,12 @@ func trainingCell(r *result.Result) (*htmlCell, error) {
 	if t.Best != nil && r.Effect != nil {
 		c.Body.add(htmlBlock{Figures: []keyFigure{
 			{"Best in the search", wording.Percent(*t.Best), "on dev tasks; it proves nothing"},
-			{"On fresh answers", reports.MeanScore(r.Arms[result.After]), "the old text scored " + reports.MeanScore(r.Arms[result.Before])},
-			effectFigure(reports.Capitalized(reports.EffectKind(r))+" effect", r.Effect),
+			freshFigure(r),
+			effectFigure(wording.Capitalized(reports.EffectKind(r))+" effect", r.Effect),
 		}})
 	}
 	if len(t.Steps) > 0 {
-		charts, err := trainingCharts(t)
+		charts, err := searchCharts(t)
 		if err != nil {
 			return nil, err
 		}
@@ -49,29 +48,29 @@ func trainingCell(r *result.Result) (*htmlCell, error) {
 	}
 	c.Body.say("%s", reports.SearchSentence(t))
 	c.Body.table(reports.SectionsTable(t))
-	c.Method.say("%s", reports.CourseSentence(t.Plan))
+	c.Method.say("%s", reports.SearchPlanSentence(t.Plan))
 	c.Method.say("A step is measured against the text so far, on fresh pairs of answers to dev tasks. The search keeps a step on slight evidence, so its scores count for nothing in the verdict. Its answers are not in this page.")
-	c.Method.table(lapsTable(t))
+	c.Method.table(stepsTable(t))
 	if t.Notes != "" {
 		c.Method.say("The author's notes on what works: %s", t.Notes)
 	}
 	return c, nil
 }
 
-func lapsTable(t *result.SearchLog) reports.Table {
+func stepsTable(t *result.SearchLog) reports.Table {
 	list := reports.Table{Title: "Steps", Header: []string{"step", "outcome", "epoch", "answers failed", "pairs", "before", "after", "tokens"}, Labels: 2}
-	for _, lap := range t.Steps {
-		name, outcome, before, after := strconv.Itoa(lap.Step), "nothing measured", reports.NoFigure, reports.NoFigure
-		if lap.Update {
+	for _, step := range t.Steps {
+		name, outcome, before, after := strconv.Itoa(step.Step), "nothing measured", reports.NoFigure, reports.NoFigure
+		if step.Update {
 			name = "update"
 		}
-		if lap.Pairs > 0 {
-			outcome, before, after = string(result.Rejected), wording.Percent(lap.Before), wording.Percent(lap.After)
+		if step.Pairs > 0 {
+			outcome, before, after = string(result.Rejected), wording.Percent(step.Before), wording.Percent(step.After)
 		}
-		if lap.Kept {
+		if step.Kept {
 			outcome = string(result.Kept)
 		}
-		list.Add(name, outcome, strconv.Itoa(lap.Epoch), fmt.Sprintf("%d/%d", lap.Failed, lap.Answers), strconv.Itoa(lap.Pairs), before, after, strconv.Itoa(lap.Tokens))
+		list.Add(name, outcome, strconv.Itoa(step.Epoch), fmt.Sprintf("%d/%d", step.Failed, step.Answers), strconv.Itoa(step.Pairs), before, after, strconv.Itoa(step.Tokens))
 	}
 	return list
 }
@@ -84,29 +83,29 @@ type series struct {
 }
 
 // placeOf puts an epoch's update half way to the next step.
-func placeOf(turn result.StepID) float64 {
-	if turn.Update {
-		return float64(turn.Step) + 0.5
+func placeOf(step result.StepID) float64 {
+	if step.Update {
+		return float64(step.Step) + 0.5
 	}
-	return float64(turn.Step)
+	return float64(step.Step)
 }
 
-func trainingCharts(t *result.SearchLog) ([]evidenceChart, error) {
+func searchCharts(t *result.SearchLog) ([]evidenceChart, error) {
 	incumbent, kept, rejected := series{class: "label"}, series{class: "gain", shape: draw.CircleGlyph{}}, series{class: "harm", shape: draw.PyramidGlyph{}}
 	size := series{class: "label", points: plotter.XYs{{Y: float64(t.TokensBefore)}}}
 	largest := max(t.TokensBefore, t.TokensAfter)
-	for _, lap := range t.Steps {
-		at := placeOf(lap.StepID)
-		size.points, largest = append(size.points, plotter.XY{X: at, Y: float64(lap.Tokens)}), max(largest, lap.Tokens)
-		if lap.Pairs == 0 {
+	for _, step := range t.Steps {
+		at := placeOf(step.StepID)
+		size.points, largest = append(size.points, plotter.XY{X: at, Y: float64(step.Tokens)}), max(largest, step.Tokens)
+		if step.Pairs == 0 {
 			continue
 		}
-		incumbent.points = append(incumbent.points, plotter.XY{X: at, Y: 100 * lap.Before})
+		incumbent.points = append(incumbent.points, plotter.XY{X: at, Y: 100 * step.Before})
 		tried := &rejected
-		if lap.Kept {
+		if step.Kept {
 			tried = &kept
 		}
-		tried.points = append(tried.points, plotter.XY{X: at, Y: 100 * lap.After})
+		tried.points = append(tried.points, plotter.XY{X: at, Y: 100 * step.After})
 	}
 	if len(incumbent.points) == 0 {
 		return nil, nil
@@ -151,70 +150,4 @@ func drawSeries(unit string, steps, top float64, all ...series) (template.HTML, 
 	p.X.Min, p.X.Max, p.X.Tick.Marker = 0, steps, roundTicks(steps)
 	p.Y.Min, p.Y.Max, p.Y.Tick.Marker = 0, top, roundTicks(top)
 	return svgOf(p)
-}
-
-// editsOpen is the most dropped edits of one fate that are not folded away.
-const editsOpen = 6
-
-var fateMeanings = map[result.EditStatus]string{
-	result.Kept:     "Kept: in the final text",
-	result.Pruned:   "Pruned: kept at first, and dropped at the end",
-	result.Rejected: "Rejected: measured, and not kept",
-	result.Refused:  "Refused: broke a rule of form",
-	result.Untried:  "Untried",
-}
-
-func proposalsCell(r *result.Result) *htmlCell {
-	t := r.Search
-	if t == nil || len(t.Edits) == 0 {
-		return nil
-	}
-	c := &htmlCell{ID: "proposals", Title: "Each edit", Finding: reports.FatesSentence(t)}
-	groups := map[result.EditStatus]htmlBlocks{}
-	for _, edit := range reports.ByFate(t)[:min(len(t.Edits), htmlRows)] {
-		note := fmt.Sprintf("From %s: %s.", edit.Name(), edit.Grounds)
-		if edit.Why != "" {
-			note += " The author's reason: " + edit.Why
-		}
-		groups[edit.Status] = append(groups[edit.Status], htmlBlock{Diff: patchLines(edit)}, htmlBlock{Aside: note})
-	}
-	for _, fate := range reports.FateOrder {
-		title := fmt.Sprintf("%s (%d)", fateMeanings[fate], t.Count(fate))
-		switch group := groups[fate]; {
-		case group == nil:
-		case fate == result.Kept || t.Count(fate) <= editsOpen:
-			c.Body = append(append(c.Body, htmlBlock{Heading: title}), group...)
-		default:
-			c.Body.fold(title, group)
-		}
-	}
-	if len(t.Edits) > htmlRows {
-		c.Body.aside("Only the first %d are shown. `--json` has them all.", htmlRows)
-	}
-	method := "The edits of a step are kept or rejected together, and pruning then measures each kept one by itself."
-	if t.Plan.Pool {
-		method = "Each edit is judged by itself, and later answers can change its outcome. A step shows the scores without and with its best edit, as they stood then."
-	}
-	c.Method.say("%s These figures are rough: only the final text as a whole goes through the gate.", method)
-	return c
-}
-
-// patchLines shows an edit as the lines of a diff.
-func patchLines(edit result.EditRecord) (lines []diffLine) {
-	p := edit.Patch
-	add := func(kind, sign, text string) {
-		if text != "" {
-			lines = append(lines, diffLine{Kind: kind, Sign: sign, Start: reports.ShortLine(text, htmlSentenceLength)})
-		}
-	}
-	switch p.Op {
-	case arms.Move:
-		add("kept", "", p.String())
-	case arms.Insert:
-		add("kept", "", p.Anchor)
-	default:
-		add("removed", "-", p.Anchor)
-	}
-	add("added", "+", p.Text)
-	return lines
 }
