@@ -193,10 +193,12 @@ func (s *storm) noteSaved(dir string) error {
 
 // stormyProject writes an experiment that takes a few hundred calls, with a judge for every other task.
 func stormyProject(t *testing.T, server *testserver.Server) string {
-	const settings = "api_key_env: STORM_KEY, timeout: 3s, price: {input: 1, output: 1}"
+	const settings = "api_key_env: STORM_KEY, price: {input: 1, output: 1}"
+	// Only the judge meets the hangs. A subject that timed out on a busy machine would have its score put in doubt.
+	const judgeSettings = settings + ", timeout: 3s"
 	var candidate strings.Builder
 	fmt.Fprintf(&candidate, "skill: prompt.txt\nappend: rate=0.58\nconcurrency: %d\njudge: %s\n%stasks:\n",
-		faultsConcurrency, server.Model("judge", settings), server.Models(settings, "alpha", "beta"))
+		faultsConcurrency, server.Model("judge", judgeSettings), server.Models(settings, "alpha", "beta"))
 	for i := range 12 {
 		fmt.Fprintf(&candidate, "- {prompt: Say w%d, expected: w%[1]d}\n- {prompt: Say v%[1]d, checks: {judge: It is an answer}}\n", i)
 	}
