@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 
-	"abtest/harness/gate"
 	"abtest/harness/result"
 )
 
@@ -17,12 +16,9 @@ func CaseList(cases []result.CaseResult) Table {
 	return t
 }
 
-// CaseUrgency orders the cases' verdicts, the most urgent first.
-var CaseUrgency = []gate.Verdict{gate.Blocked, gate.NothingPasses, gate.Inconclusive, gate.Unsettled, result.Untested, gate.Holds, gate.Unchanged}
-
-// UrgentFirst sorts cases by CaseUrgency.
+// UrgentFirst sorts cases by result.CaseUrgency.
 func UrgentFirst(cases []result.CaseResult) []result.CaseResult {
 	return slices.SortedStableFunc(slices.Values(cases), func(a, b result.CaseResult) int {
-		return slices.Index(CaseUrgency, a.Verdict) - slices.Index(CaseUrgency, b.Verdict)
+		return slices.Index(result.CaseUrgency, a.Verdict) - slices.Index(result.CaseUrgency, b.Verdict)
 	})
 }

@@ -99,12 +99,9 @@ func (r *Review) noteUnseen(c *CaseRun) {
 	}
 }
 
-// urgency orders the verdicts of cases. The first that occurs is that of their skill, and of the command.
-var urgency = []gate.Verdict{gate.Blocked, gate.Broken, gate.NothingPasses, gate.Inconclusive, gate.Unsettled, result.Untested, gate.Holds, gate.Unchanged}
-
 func mostUrgent(cases []result.CaseResult) result.CaseResult {
 	rank := func(c result.CaseResult) int {
-		place := 4 * slices.Index(urgency, c.Verdict)
+		place := 4 * slices.Index(result.CaseUrgency, c.Verdict)
 		if c.Fell {
 			place -= 2
 		}

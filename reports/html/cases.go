@@ -49,12 +49,17 @@ func casesCell(r *result.Result) *htmlCell {
 }
 
 func casesFinding(counts map[gate.Verdict]int, cases int) string {
+	if counts[gate.Broken] == cases {
+		return "No case could be run."
+	}
 	var tally []string
-	for _, verdict := range reports.CaseUrgency {
+	for _, verdict := range result.CaseUrgency {
 		n, state := counts[verdict], "is "+string(verdict)
 		switch {
 		case verdict == gate.Holds:
 			state = "held"
+		case verdict == gate.Broken:
+			state = "could not be run"
 		case 1 < n && n < cases:
 			state = "are " + string(verdict)
 		}

@@ -174,6 +174,12 @@ func TestHTMLOfResultsWithoutTrials(t *testing.T) {
 	wantInPage(t, page, "Of 3 cases, 1 is blocked, 1 held, 1 is unchanged.")
 }
 
+func TestHTMLCountsCasesThatCouldNotBeRun(t *testing.T) {
+	holds, failed := result.CaseResult{Name: "a", Verdict: gate.Holds}, result.CaseResult{Name: "b", Verdict: gate.Broken}
+	wantInPage(t, pageOf(t, sample.Regress(gate.Broken, holds, failed)), "Of 2 cases, 1 could not be run, 1 held.")
+	wantInPage(t, pageOf(t, sample.Regress(gate.Broken, failed)), "No case could be run.")
+}
+
 func TestHTMLHoldsNoHeldOutTextUntilRevealed(t *testing.T) {
 	t.Parallel()
 	l := newPageLab(t, "rate=0", "rate=1")
