@@ -4,19 +4,20 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"abtest/internal/testkit/testserver"
@@ -28,7 +29,6 @@ const (
 	answerBytes = 1024
 	// In a load with slow calls, one in slowEvery takes slowFactor times as long.
 	slowEvery, slowFactor = 50, 10
-	exitInconclusive      = 3
 )
 
 // A load is the calls that abtest and the floor each make.
@@ -37,21 +37,13 @@ type load struct {
 	delay         time.Duration
 	// Two models answer. They and the judge share a server, unless apart gives the judge, or else each model, its own.
 	slowCalls, judged, apart bool
-}
-
-// A usage is what one process took.
-type usage struct {
-	cpu, wall time.Duration
-	peakMB    float64
+	// api is abtest's protocol, if it is not chat. With javaScript, each task has such a check in place of its expected answer.
+	api        string
+	javaScript bool
 }
 
 // An outcome is what a load took. again is abtest's second run, which finds the experiment decided.
 type outcome struct{ floor, abtest, again usage }
-
-func prose(size int) string {
-	const sentence = "Read the \"question\" with care, and give the answer in plain words.\n"
-	return strings.Repeat(sentence, size/len(sentence)+1)[:size]
-}
 
 // An endpoint gives one reply to the judge, and one to every other model. It runs in this process, outside the measure.
 type endpoint struct {
@@ -65,12 +57,21 @@ func replyOf(text string) []byte {
 	return reply.Body.Bytes()
 }
 
+func fixedProse(size int) string { return prose(rand.New(rand.NewPCG(1, 1)), size) }
+
 func (l load) serve() *endpoint {
-	answer, verdict := replyOf(prose(answerBytes)), replyOf(`{"verdicts": [{"id": 1, "reason": "It does not say the word.", "verdict": "fail"}]}`)
+	const tokens = `"usage": {"input_tokens": 1000, "output_tokens": 100}`
+	text := fixedProse(answerBytes)
+	answers := map[string][]byte{
+		"/chat/completions": replyOf(text),
+		"/v1/messages":      fmt.Appendf(nil, `{"type": "message", "role": "assistant", "model": "model", "content": [{"type": "text", "text": %q}], "stop_reason": "end_turn", %s}`, text, tokens),
+		"/responses":        fmt.Appendf(nil, `{"status": "completed", "model": "model", "output": [{"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": %q}]}], %s}`, text, tokens),
+	}
+	verdict := replyOf(`{"verdicts": [{"id": 1, "reason": "It does not say the word.", "verdict": "fail"}]}`)
 	e := &endpoint{}
 	e.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		request, _ := io.ReadAll(r.Body) // a broken call shows in the client
-		reply, delay := answer, l.delay
+		reply, delay := answers[r.URL.Path], l.delay
 		if bytes.HasPrefix(request, []byte(`{"model":"judge"`)) {
 			reply = verdict
 		}
@@ -78,6 +79,7 @@ func (l load) serve() *endpoint {
 			delay *= slowFactor
 		}
 		time.Sleep(delay)
+		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write(reply)
 	}))
 	return e
@@ -88,21 +90,23 @@ func (l load) write(dir string, subjects []string, judge string) error {
 	candidate := fmt.Sprintf("skill: skill.md\nbefore: skill.md\nafter: edit.md\ntasks: tasks.yaml\n"+
 		"gate: {min_effect: 0, families: 1}\nbudget: {trials: %d}\nconcurrency: %d\nmodels:\n", l.trials, concurrency)
 	for i, subject := range subjects {
-		candidate += fmt.Sprintf("  - {model: model%d, family: family%[1]d, base_url: %q}\n", i, subject)
+		candidate += fmt.Sprintf("  - {model: model%d, family: family%[1]d, base_url: %q, api: %s}\n", i, subject, cmp.Or(l.api, "chat"))
 	}
 	suite := testserver.Tasks(1, l.tasks)
 	if l.judged {
 		candidate += fmt.Sprintf("judge: {model: judge, family: judge, base_url: %q}\n", judge)
 		suite = strings.ReplaceAll(suite, "expected:", "checks: [{judge: Says the word}], reference:")
 	}
-	write := func(name, text string) error { return os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644) }
-	return errors.Join(write("candidate.yaml", candidate), write("tasks.yaml", suite),
-		write("skill.md", prose(skillBytes)), write("edit.md", prose(skillBytes)+"\nBe brief.\n"))
+	if l.javaScript {
+		suite = regexp.MustCompile(`expected: (\w+)`).ReplaceAllString(suite, `checks: [{javascript: "output.includes('$1')"}]`)
+	}
+	skill := fixedProse(skillBytes)
+	return writeFiles(dir, map[string]string{"candidate.yaml": candidate, "tasks.yaml": suite, "skill.md": skill, "edit.md": skill + "\nBe brief.\n"})
 }
 
-// run puts the load on the floor and then on abtest, and checks that each made exactly its calls.
-func (l load) run(programs string) (o outcome, err error) {
-	dir, err := os.MkdirTemp(programs, "project")
+// put lays the load on the floor and then on abtest, and checks that each made exactly its calls.
+func (b bench) put(l load) (o outcome, err error) {
+	dir, err := os.MkdirTemp(b.dir, "load")
 	if err != nil {
 		return o, err
 	}
@@ -124,7 +128,7 @@ func (l load) run(programs string) (o outcome, err error) {
 		if err != nil {
 			return
 		}
-		*into, err = measure(dir, exitCode, filepath.Join(programs, program), args...)
+		*into, err = measure(b.command(dir, b.program(program), args...), exits(exitCode))
 		calls := first.calls.Swap(0) + second.calls.Swap(0)
 		if err == nil && int(calls) != want {
 			err = fmt.Errorf("%s made %d calls in place of %d", program, calls, want)
@@ -138,17 +142,4 @@ func (l load) run(programs string) (o outcome, err error) {
 		err = errors.New("abtest wrote no report")
 	}
 	return o, errors.Join(err, os.RemoveAll(dir))
-}
-
-func measure(dir string, exitCode int, program string, args ...string) (usage, error) {
-	cmd := exec.Command(program, args...)
-	cmd.Dir = dir
-	start := time.Now()
-	output, err := cmd.CombinedOutput()
-	wall, state := time.Since(start), cmd.ProcessState
-	if state.ExitCode() != exitCode {
-		return usage{}, errors.Join(err, fmt.Errorf("%s was to exit with %d:\n%s", program, exitCode, output))
-	}
-	peakKiB := state.SysUsage().(*syscall.Rusage).Maxrss
-	return usage{state.UserTime() + state.SystemTime(), wall, float64(peakKiB) * 1024 / 1e6}, nil
 }
