@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"abtest/harness/result"
+	"abtest/harness/runner"
 	"abtest/internal/base/store"
 	"abtest/internal/base/wording"
 	"abtest/models"
@@ -26,7 +27,7 @@ func (e *Experiment) expectedTrial() (usd float64, took time.Duration) {
 	observed := map[[2]string]store.Usage{}
 	// A store that cannot be read is reported by whatever needs it more.
 	_ = store.UseIfThere(e.Project.Trials(), func(db *store.Store) error {
-		list, err := db.Usages()
+		list, err := db.Usages(runner.Keys(e.items))
 		for _, usage := range list {
 			observed[[2]string{usage.Task, usage.Model}] = usage
 		}

@@ -10,15 +10,26 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A Repo is the absolute path of a work tree's root.
 type Repo string
 
+// found holds the repositories of folders. A command asks about the same few many times, and each asking starts a process.
+var found sync.Map
+
 // Find returns the repository that holds dir.
 func Find(dir string) (Repo, bool) {
+	if repo, known := found.Load(dir); known {
+		return repo.(Repo), true
+	}
 	out, err := Repo(dir).run("rev-parse", "--show-toplevel")
-	return Repo(filepath.Clean(strings.TrimSpace(string(out)))), err == nil
+	repo := Repo(filepath.Clean(strings.TrimSpace(string(out))))
+	if err == nil && filepath.IsAbs(dir) {
+		found.Store(dir, repo)
+	}
+	return repo, err == nil
 }
 
 // Commit resolves a revision to a commit's hash.

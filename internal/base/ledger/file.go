@@ -2,10 +2,9 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
 
@@ -15,41 +14,31 @@ import (
 )
 
 // Read loads a project's ledger, with the events that it has lost. A missing one is empty.
+// Readers share the events, so none may change or reorder them.
 func Read(p project.Project) (Log, error) {
-	r, _, err := read(p)
-	return r.log, err
+	log, _, _, err := read(p)
+	return log, err
 }
 
 // read also returns the lost events apart. Discarding an edit with git, or switching branches, drops uncommitted lines.
 // That must not undo an attempt or make a seen task unseen, so trials.db keeps a copy of those that were written here.
-func read(p project.Project) (r parsedLog, lost []Event, err error) {
-	data, err := os.ReadFile(p.Ledger())
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return parsedLog{}, nil, err
-	}
-	if r, err = parse(p.Ledger(), data); err != nil {
-		return parsedLog{}, nil, err
-	}
-	for _, line := range r.torn {
-		warnOnce("%s:%d: this line was cut off while it was being written, and is passed over; every other event is intact, and you may delete the line", p.Ledger(), line)
-	}
-	var copies parsedLog
-	err = store.UseIfThere(p.Trials(), func(db *store.Store) error {
-		lines, err := db.Events()
-		if err == nil {
-			copies, err = parse(p.Trials(), lines)
+func read(p project.Project) (log Log, lost []Event, endsTorn bool, err error) {
+	err = lastRead.read(p.Ledger(), func(r parsedLog) error {
+		for _, line := range r.torn {
+			warnOnce("%s:%d: this line was cut off while it was being written, and is passed over; every other event is intact, and you may delete the line", p.Ledger(), line)
 		}
+		var copies parsedLog
+		err := store.UseIfThere(p.Trials(), func(db *store.Store) error {
+			lines, err := db.EventsBut(r.ids)
+			return cmp.Or(err, copies.add(p.Trials(), lines))
+		})
+		log, lost, endsTorn = slices.Clip(r.log), copies.log, r.endsTorn()
 		return err
 	})
-	present := map[string]bool{}
-	for i := range r.log {
-		if event := &r.log[i]; event.isCopied() {
-			present[event.ID] = true
-		}
+	if len(lost) > 0 {
+		log = inOrder(append(log, lost...))
 	}
-	lost = slices.DeleteFunc(copies.log, func(e Event) bool { return present[e.ID] })
-	r.log = inOrder(append(r.log, lost...))
-	return r, lost, err
+	return log, lost, endsTorn, err
 }
 
 func (e *Event) isCopied() bool { return e.Type == Sides || e.Type == Attempt }
@@ -80,21 +69,21 @@ func Update(p project.Project, decide func(Log) ([]Event, error)) error {
 		return err
 	}
 	defer lock.Close()
-	r, lost, err := read(p)
+	log, lost, endsTorn, err := read(p)
 	if err != nil {
 		return err
 	}
-	events, err := decide(r.log)
+	events, err := decide(log)
 	if err != nil || len(lost)+len(events) == 0 {
 		return err
 	}
 	if err := keepCopies(p, events); err != nil {
 		return err
 	}
-	return appendEvents(p.Ledger(), r.unsealed, append(lost, events...))
+	return appendEvents(p.Ledger(), endsTorn, append(lost, events...))
 }
 
-func appendEvents(path string, unsealed bool, events []Event) error {
+func appendEvents(path string, endsTorn bool, events []Event) error {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o644)
 	if err != nil {
 		return err
@@ -114,7 +103,7 @@ func appendEvents(path string, unsealed bool, events []Event) error {
 	if n, _ := file.ReadAt(last, info.Size()-1); n == 1 && last[0] != '\n' {
 		lines.WriteByte('\n')
 	}
-	if unsealed {
+	if endsTorn {
 		lines.WriteString(seal + "\n")
 	}
 	encoder := json.NewEncoder(&lines)

@@ -19,7 +19,7 @@ func FuzzALedgerThatReadsCanBeAddedTo(f *testing.F) {
 		if !slices.IsSortedFunc(r.log, func(a, b Event) int { return a.Time.Compare(b.Time) }) {
 			t.Fatal("the events are out of order")
 		}
-		if r.unsealed {
+		if r.endsTorn() {
 			text += "\n" + seal
 		}
 		if grown, err := parse("l", []byte(text+"\n"+attemptLine("added", "s", "t", 1)+"\n")); err != nil || len(grown.log) != len(r.log)+1 {

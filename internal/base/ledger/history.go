@@ -13,7 +13,7 @@ type History struct {
 // A skill that was moved or copied keeps those of every path that has had one of its texts, so renaming it resets nothing.
 func (l Log) History(skill, before string, after ...string) History {
 	paths, texts := map[string]bool{}, map[string]bool{}
-	claim := func(e Event) {
+	claim := func(e *Event) {
 		paths[e.Skill], texts[e.Before] = true, true
 		for _, text := range e.After {
 			texts[text] = true
@@ -21,16 +21,22 @@ func (l Log) History(skill, before string, after ...string) History {
 		// Every new skill starts from no text.
 		delete(texts, "")
 	}
-	claim(Event{Skill: skill, Before: before, After: after})
+	claim(&Event{Skill: skill, Before: before, After: after})
 	for known := 0; known < len(paths)+len(texts); {
 		known = len(paths) + len(texts)
-		for _, e := range l {
-			if paths[e.Skill] || texts[e.Before] || slices.ContainsFunc(e.After, func(text string) bool { return texts[text] }) {
+		for i := range l {
+			if e := &l[i]; paths[e.Skill] || texts[e.Before] || slices.ContainsFunc(e.After, func(text string) bool { return texts[text] }) {
 				claim(e)
 			}
 		}
 	}
-	return History{slices.DeleteFunc(slices.Clone(l), func(e Event) bool { return !paths[e.Skill] }), before, nil}
+	h := History{before: before}
+	for i := range l {
+		if paths[l[i].Skill] {
+			h.Log = append(h.Log, l[i])
+		}
+	}
+	return h
 }
 
 // Attempts returns the confirmations made on the before text that count here, oldest first.

@@ -1,18 +1,26 @@
 package ledger
 
 import (
-	"slices"
-
+	"abtest/internal/base/digest"
 	"abtest/internal/base/redact"
 )
 
 // A Log is a ledger's events, oldest first.
 type Log []Event
 
+// Digest changes whenever an event is added or lost. Events are never rewritten, so it goes by their ids.
+func (l Log) Digest() string {
+	ids := make([]string, len(l))
+	for i := range l {
+		ids[i] = l[i].ID
+	}
+	return digest.Of(ids)
+}
+
 // LastChange returns Landing or Revert, whichever last happened to an experiment's edit, or "".
 func (l Log) LastChange(experiment string) Type {
-	for _, e := range slices.Backward(l) {
-		if e.Change != nil && e.Experiment == experiment {
+	for i := len(l) - 1; i >= 0; i-- {
+		if e := &l[i]; e.Change != nil && e.Experiment == experiment {
 			return e.Type
 		}
 	}

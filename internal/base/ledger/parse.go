@@ -34,55 +34,69 @@ const (
 // A parsedLog is what a ledger's bytes hold.
 type parsedLog struct {
 	log Log
-	// torn holds the numbers of the lines that a crash cut off. Unsealed means that the file ends in one.
-	torn     []int
-	unsealed bool
+	ids map[string]bool
+	// lines counts the line ends.
+	lines int
+	// torn holds the numbers of the lines that a crash cut off. So many of them are sealed.
+	torn   []int
+	sealed int
 }
+
+// endsTorn reports whether the last line that counts was cut off.
+func (r *parsedLog) endsTorn() bool { return r.sealed < len(r.torn) }
 
 func isUTF16(data []byte) bool {
 	return bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff})
 }
 
-// parse decodes line by line, and not through input.Text, since a torn line need not be text.
-func parse(name string, data []byte) (r parsedLog, err error) {
-	if isUTF16(data) {
-		text, err := input.Text(data)
-		if err != nil {
-			return r, fmt.Errorf("%s: %w", name, err)
+// add decodes the lines that follow those that it has. It does not go through input.Text, since a torn line need not be text.
+func (r *parsedLog) add(name string, data []byte) error {
+	if r.lines == 0 {
+		if isUTF16(data) {
+			text, err := input.Text(data)
+			if err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+			data = []byte(text)
 		}
-		data = []byte(text)
+		data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	}
-	lines := bytes.Split(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\n"))
-	events, kinds := make([]Event, len(lines)), make([]lineKind, len(lines))
+	lines := bytes.Split(data, []byte("\n"))
+	if r.ids == nil {
+		r.ids = make(map[string]bool, len(lines))
+	}
+	// The events are decoded in the log's spare room, and then moved up over the lines that hold none.
+	known := len(r.log)
+	r.log = slices.Grow(r.log, len(lines))
+	events, kinds := r.log[known:known+len(lines)], make([]lineKind, len(lines))
+	clear(events)
 	iter.ForEachIdx(lines, func(i int, line *[]byte) { kinds[i] = decodeLine(*line, &events[i]) })
 
 	damaged := func(line int) error {
 		return fmt.Errorf("%s:%d: this line is not a ledger event; restore it from git, or delete it if it was cut off", name, line)
 	}
-	seen, sealed := make(map[string]bool, len(lines)), 0
-	r.log = events[:0]
 	for i, kind := range kinds {
-		switch event := &events[i]; {
+		switch event, line := &events[i], r.lines+i+1; {
 		case event.Format > formatVersion:
-			return r, fmt.Errorf("%s:%d: this event has format %d, and this abtest reads up to %d; upgrade abtest", name, i+1, event.Format, formatVersion)
+			return fmt.Errorf("%s:%d: this event has format %d, and this abtest reads up to %d; upgrade abtest", name, line, event.Format, formatVersion)
 		case kind == damagedLine:
-			return r, damaged(i + 1)
-		case kind == cutLine && sealed < len(r.torn) && !isStartOfSeal(lines[i]):
-			return r, damaged(r.torn[sealed])
+			return damaged(line)
+		case kind == cutLine && r.endsTorn() && !isStartOfSeal(lines[i]):
+			return damaged(r.torn[r.sealed])
 		case kind == cutLine:
-			r.torn = append(r.torn, i+1)
+			r.torn = append(r.torn, line)
 		case kind == sealLine:
-			sealed = len(r.torn)
+			r.sealed = len(r.torn)
 		case kind == fillerLine:
-		case sealed < len(r.torn):
-			return r, damaged(r.torn[sealed])
-		case !seen[event.ID]:
-			seen[event.ID] = true
+		case r.endsTorn():
+			return damaged(r.torn[r.sealed])
+		case !r.ids[event.ID]:
+			r.ids[event.ID] = true
 			r.log = append(r.log, *event)
 		}
 	}
-	r.log, r.unsealed = inOrder(r.log), sealed < len(r.torn)
-	return r, nil
+	r.log, r.lines = inOrder(r.log), r.lines+len(lines)-1
+	return nil
 }
 
 // isStartOfSeal matches the only cut line that can follow another: a second crash, while the first was being sealed.

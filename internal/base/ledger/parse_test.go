@@ -21,10 +21,10 @@ func TestALineTornAnywhereLosesNoOtherEvent(t *testing.T) {
 			if strings.TrimSpace(torn) == "" {
 				continue
 			}
-			if r, err := parse("l", []byte(first+torn)); err != nil || len(r.log) != 1 || !slices.Equal(r.torn, []int{2}) || !r.unsealed {
+			if r, err := parse("l", []byte(first+torn)); err != nil || len(r.log) != 1 || !slices.Equal(r.torn, []int{2}) || !r.endsTorn() {
 				t.Fatalf("%q: %+v, %v", torn, r, err)
 			}
-			if r, err := parse("l", []byte(first+torn+"\n"+seal+"\n"+later)); err != nil || len(r.log) != 2 || !slices.Equal(r.torn, []int{2}) || r.unsealed {
+			if r, err := parse("l", []byte(first+torn+"\n"+seal+"\n"+later)); err != nil || len(r.log) != 2 || !slices.Equal(r.torn, []int{2}) || r.endsTorn() {
 				t.Fatalf("%q, sealed: %+v, %v", torn, r, err)
 			}
 		}

@@ -49,7 +49,7 @@ func (s *StoredExperiment) Stamp() (string, error) {
 }
 
 func (s *StoredExperiment) stamp(log ledger.Log) string {
-	return digest.Of(version.String(), s.Conclusion.Result, s.Conclusion.Grading, s.Attempts, log, StateFlag(s.Project))
+	return digest.Of(version.String(), s.Conclusion.Result, s.Conclusion.Grading, s.Attempts, log.Digest(), StateFlag(s.Project))
 }
 
 // StateFlag returns the flag that leads a command in the working directory to a project's state, if it needs one.

@@ -23,7 +23,7 @@ func TestDamagePastTheHeaderSaysHowToRecover(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, use := range map[string]func(*Store) error{
-		"list":   func(s *Store) error { _, err := s.Events(); return err },
+		"list":   func(s *Store) error { _, err := s.EventsBut(nil); return err },
 		"load":   func(s *Store) error { _, err := s.LoadRecord("id", new(string)); return err },
 		"save":   func(s *Store) error { return s.SaveRecord("id", "other") },
 		"answer": func(s *Store) error { return s.SaveAnswer("id", Answer{}) },

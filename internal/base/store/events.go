@@ -29,13 +29,15 @@ func (s *Store) KeepEvent(id string, line []byte) error {
 	return s.exec("INSERT OR IGNORE INTO events VALUES (?, ?)", id, string(line))
 }
 
-// Events returns the ledger lines that were kept.
-func (s *Store) Events() (lines []byte, err error) {
+// EventsBut returns the ledger lines that were kept, but for those with the known ids.
+func (s *Store) EventsBut(known map[string]bool) (lines []byte, err error) {
 	err = s.each(func(rows *sql.Rows) error {
-		var line []byte
-		err := rows.Scan(&line)
-		lines = append(append(lines, line...), '\n')
+		var id, line sql.RawBytes
+		err := rows.Scan(&id, &line)
+		if !known[string(id)] {
+			lines = append(append(lines, line...), '\n')
+		}
 		return err
-	}, "SELECT line FROM events")
+	}, "SELECT id, line FROM events")
 	return lines, err
 }

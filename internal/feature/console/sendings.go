@@ -33,10 +33,10 @@ type sending struct {
 	// form is a digest of the address and of what was filled in.
 	form string
 	time time.Time
-	// lastEvent is the end of the ledger that it left.
-	lastEvent string
-	location  url.URL
-	receipts  []receipt
+	// ledger is a digest of the one that it left.
+	ledger   string
+	location url.URL
+	receipts []receipt
 }
 
 // sendings holds the latest. Only count may be read without Console.writing.
@@ -89,7 +89,7 @@ func (c *Console) firstSending(form string, fields url.Values) (sending, bool) {
 	drawn, _ := strconv.ParseInt(fields.Get(drawnField), 10, 64) // without it, the page is older than any sending
 	for _, s := range slices.Backward(c.sendings.kept) {
 		if s.form == form {
-			wentBack := !fields.Has(followsField) && time.Since(s.time) < resendWindow && s.lastEvent == c.lastEvent()
+			wentBack := !fields.Has(followsField) && time.Since(s.time) < resendWindow && s.ledger == c.ledgerDigest()
 			return s, drawn < s.number || wentBack
 		}
 	}
@@ -108,14 +108,11 @@ func (c *Console) remember(form, location string) {
 	}
 	s := &c.sendings
 	s.kept = append(s.kept[max(0, len(s.kept)+1-sendingsKept):], sending{
-		number: s.count.Add(1), form: form, time: time.Now(), lastEvent: c.lastEvent(), location: *address, receipts: done,
+		number: s.count.Add(1), form: form, time: time.Now(), ledger: c.ledgerDigest(), location: *address, receipts: done,
 	})
 }
 
-func (c *Console) lastEvent() string {
-	log, err := ledger.Read(c.book.Project)
-	if err != nil || len(log) == 0 {
-		return "" // the handler reports a ledger that cannot be read
-	}
-	return fmt.Sprint(len(log), log[len(log)-1].Time)
+func (c *Console) ledgerDigest() string {
+	log, _ := ledger.Read(c.book.Project) // the handler reports a ledger that cannot be read
+	return log.Digest()
 }

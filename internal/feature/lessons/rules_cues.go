@@ -79,6 +79,10 @@ var (
 // instances returns where a text names one ticket, row, commit, day or file.
 func instances(text string) (spans [][2]int) {
 	const context = 40
+	// Every instance has one of these, and most sentences have none.
+	if !strings.ContainsAny(text, `0123456789/\`) {
+		return nil
+	}
 	hash := 2 * instance().SubexpIndex("hash")
 	for _, match := range instance().FindAllStringSubmatchIndex(text, -1) {
 		start, end := match[0], match[1]

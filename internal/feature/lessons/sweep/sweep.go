@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"abtest/harness/result"
 	"abtest/internal/base/ledger"
 	"abtest/internal/base/redact"
@@ -74,16 +76,14 @@ func Gather(book lessons.Book, skill string) (*Sweep, error) {
 	for _, e := range log {
 		hadText[e.Skill] = hadText[e.Skill] || e.Before != ""
 	}
-	s := &Sweep{Skills: []Backlog{}, book: book}
-	for _, key := range slices.Sorted(maps.Keys(bySkill)) {
-		suggestions, err := suggestFor(book, bySkill[key], hadText[key])
-		if err != nil {
-			return nil, err
-		}
-		if len(suggestions) > 0 {
-			s.Skills = append(s.Skills, Backlog{key, suggestions})
-		}
+	backlogs, err := iter.MapErr(slices.Sorted(maps.Keys(bySkill)), func(key *string) (Backlog, error) {
+		suggestions, err := suggestFor(book, bySkill[*key], hadText[*key])
+		return Backlog{*key, suggestions}, err
+	})
+	if err != nil {
+		return nil, err
 	}
+	s := &Sweep{Skills: slices.DeleteFunc(backlogs, func(b Backlog) bool { return len(b.Suggestions) == 0 }), book: book}
 	s.conclude()
 	return s, nil
 }
