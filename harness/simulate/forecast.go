@@ -46,8 +46,9 @@ type Prospect struct {
 	USD        float64 `json:"usd"`
 }
 
-// forecastTrials bounds the time that a forecast takes, however large the budget.
-const forecastTrials = 20_000
+// These bound the time that a forecast takes, however large the budget and the suite.
+// Beside held-out tasks, a measure looks after every few dev tasks, so a sample of them gives the same chances.
+const forecastTrials, forecastTasks = 20_000, 500
 
 // Forecast simulates the study for several true gains, leaving out those that the pass rates have no room for.
 // Where a target would be searched for, one fixed check comes first. A named target is either unchanged or fixed.
@@ -73,6 +74,9 @@ func Forecast(study Study, runs int, seed int64) (prospects []Prospect) {
 
 // Prospect simulates the study for one true gain.
 func (s Study) Prospect(gain float64, runs int, seed int64) Prospect {
+	if s.Confirm > 0 && s.Dev > forecastTasks {
+		s.Dev = forecastTasks
+	}
 	return s.prospect(gain, runs, seed, func(rng *rand.Rand) world { return s.world(rng, gain) })
 }
 

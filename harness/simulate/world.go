@@ -12,15 +12,18 @@ import (
 // Rates holds a pass rate for each task and model.
 type Rates [][]float64
 
+func newRates(tasks, models int) Rates {
+	return slices.AppendSeq(make(Rates, 0, tasks), slices.Chunk(make([]float64, tasks*models), models))
+}
+
 // A Suite is a set of tasks' pass rates under the two arms.
 type Suite struct{ Before, After Rates }
 
 // TypicalRates draws pass rates like those of real suites: most tasks are either easy or hard, and models differ.
 func TypicalRates(rng *rand.Rand, tasks, models int) Rates {
-	rates := make(Rates, tasks)
+	rates := newRates(tasks, models)
 	for task := range rates {
 		ease := -0.3 + 2.2*rng.NormFloat64()
-		rates[task] = make([]float64, models)
 		for model := range models {
 			rates[task][model] = logistic(ease + rng.NormFloat64())
 		}
@@ -33,9 +36,8 @@ const TypicalMean = 0.45
 
 // edited returns the suite that an edit makes of the rates, given its mean gain on each model or on all.
 func (r Rates) edited(mean float64, gains ...float64) Suite {
-	after := make(Rates, len(r))
+	after := newRates(len(r), len(r[0]))
 	for task, rates := range r {
-		after[task] = make([]float64, len(rates))
 		for model, p := range rates {
 			after[task][model] = Moved(p, mean, gains[model%len(gains)])
 		}
