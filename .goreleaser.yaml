@@ -16,4 +16,4 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, docs, schemas/*]
+    files: [LICENSE, README.md, CHANGELOG.md, action.yml, docs, examples, schemas/*, skills]
