@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"abtest/harness/result"
 	"abtest/internal/base/input"
 	"abtest/internal/base/leakage"
 	"abtest/internal/base/redact"
@@ -26,7 +27,7 @@ func (e *Experiment) spelledOut(s split) []string {
 	}
 	var named []string
 	for _, task := range s.Dev {
-		if answer, ok := given(task); ok {
+		if answer, ok := given(task); ok && !e.isWorkedExample(task) {
 			named = append(named, fmt.Sprintf("task %s (%.40q)", task.ID, input.OneLine(redact.Text(answer))))
 		}
 	}
@@ -42,4 +43,9 @@ func (e *Experiment) spelledOut(s split) []string {
 	}
 	return []string{fmt.Sprintf("The edit spells out the expected answer of %s. Unless that wording is the rule itself, a gain there may be mere copying; use another example in the edit.",
 		strings.Join(groups, ", and of "))}
+}
+
+// isWorkedExample reports whether a search chose to show this dev task with its answer. Held-out tasks then decide.
+func (e *Experiment) isWorkedExample(task tasks.Task) bool {
+	return e.training != nil && slices.ContainsFunc(e.training.Edits, func(edit result.EditRecord) bool { return edit.ExampleOf == task.ID })
 }

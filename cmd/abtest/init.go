@@ -21,7 +21,7 @@ func (a *app) initCommand() *cobra.Command {
 		Use:   "init [SKILL | --ci | --example [DIR]]",
 		Short: "Set up a test of your edit",
 		Long: `Set up a test of your edit. This finds the skill, its tasks, and your keys or agents, and writes
-them into a candidate file for "abtest run". It calls no model and stores no key.
+them into a candidate file for "abtest eval" and "abtest run". It calls no model and stores no key.
 
 SKILL is a skill's folder or a prompt file. With --example, it writes a small example into DIR
 (default: quickstart) instead. With --ci, it writes a GitHub workflow that checks pull requests.`,
@@ -42,7 +42,8 @@ SKILL is a skill's folder or a prompt file. With --example, it writes a small ex
 			if example {
 				return a.writeExample(append(args, "quickstart")[0])
 			}
-			request.Skill, request.State, request.Run = append(args, "")[0], a.stateDir, a.runLine(request.Output)
+			request.Skill, request.State = append(args, "")[0], a.stateDir
+			request.Eval, request.Run = a.commandOn("eval", request.Output), a.commandOn("run", request.Output)
 			result, err := setup.Write(request)
 			if err != nil {
 				return err
@@ -69,12 +70,12 @@ SKILL is a skill's folder or a prompt file. With --example, it writes a small ex
 	return cmd
 }
 
-// runLine words the command that runs a candidate file.
-func (a *app) runLine(file string) string {
+// commandOn words a command that takes a candidate file.
+func (a *app) commandOn(command, file string) string {
 	if a.stateDir == "" {
-		return wording.ShellWords("abtest", "run", file)
+		return wording.ShellWords("abtest", command, file)
 	}
-	return wording.ShellWords("abtest", "run", file, "--dir", a.stateDir)
+	return wording.ShellWords("abtest", command, file, "--dir", a.stateDir)
 }
 
 func showSetup(t reports.Terminal, r *setup.Result) {

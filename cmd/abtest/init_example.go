@@ -19,7 +19,7 @@ func (a *app) writeExample(dir string) error {
 		return err
 	}
 	file := filepath.Join(dir, "candidate.yaml")
-	next := result.NextStep{Say: "Test the edit", Command: a.runLine(file)}
+	next := result.NextStep{Say: "Test the edit", Command: a.commandOn("run", file)}
 	return show(a, writtenExample{file, next}, func(t reports.Terminal, e writtenExample) {
 		t.Say("Wrote a skill, an edit to it, tasks and %s. Its models are simulated, so it needs no key.", e.File)
 		t.Say("The tutorial's example is in %s.", filepath.Join(dir, "releases"))

@@ -83,6 +83,9 @@ func TestAWorkedExampleIsOfADevTaskAndIsMeasuredOnTheOthers(t *testing.T) {
 	if at < 0 || res.Search.Edits[at].Status != result.Kept || res.Verdict != gate.Improved || res.Scope != gate.TheseTasks || !strings.Contains(res.Edit.Diff, "+Say w1") {
 		t.Fatalf("%s, %s: %+v", res.Verdict, res.Scope, res.Search.Edits)
 	}
+	if notes := strings.Join(res.Notes, "\n"); strings.Contains(notes, "spells out") {
+		t.Errorf("the search warns of its own example: %s", notes)
+	}
 	// The old text passes only the example's own task.
 	if step := res.Search.Steps[0]; step.Before != 0 || step.After != 1 {
 		t.Errorf("%+v", step)

@@ -24,8 +24,8 @@ type Request struct {
 	Judge                  string
 	Output                 string
 	Force, SkipUnsupported bool
-	// State is the state folder, and Run the command that runs Output.
-	State, Run string
+	// State is the state folder, and Eval and Run those commands for Output.
+	State, Eval, Run string
 }
 
 // A Result says what was found and written. Its paths start at the working directory.
@@ -161,11 +161,11 @@ func (d draft) result(request Request) *Result {
 	r.Next.Command = request.Run
 	switch {
 	case d.suite.path == "":
-		r.Next.Say = "Write your tasks in " + request.Output + ", where an example shows how, and then run it"
+		r.Next = result.NextStep{Say: "Write your tasks in " + request.Output + ", where an example shows how, and then see what fails", Command: request.Eval}
 	case len(r.Problems) > 0:
 		r.Next.Say = "Mend that, and then run it"
 	case !d.target.edited:
-		r.Next.Say = "Edit the skill, and then run it"
+		r.Next = result.NextStep{Say: "See what the skill gets wrong, before you edit it", Command: request.Eval}
 	default:
 		r.Ready, r.Next.Say = true, "Run it, or add --plan to see the likely cost first"
 	}

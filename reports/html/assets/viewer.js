@@ -5,7 +5,7 @@ const dialog = /** @type {HTMLDialogElement} */ (byId("answers"));
 const modelPicker = /** @type {HTMLSelectElement} */ (byId("answers-model"));
 const roundPicker = /** @type {HTMLSelectElement} */ (byId("answers-round"));
 /** The most tasks whose answers are printed. */
-const printedTasks = 100;
+const printedTasks = 10;
 
 /** @type {{list: TaskList, row: Row, cells: Cell[]}} */
 let viewed;
@@ -160,7 +160,7 @@ function printedAnswers() {
     if (field("differences").checked) markDifferences(columns);
     return element("section", "", element("h3", "", `${row.name} · ${cell.model} · ${list.stage}`), ...taskTexts(task).slice(0, 1), element("div", "arms", ...columns));
   });
-  return [element("h2", "", "Answers"), element("p", "aside", `One model and one repeat for each of ${pairs.length} of the ${rows.length} tasks that match the filter.`), ...pairs];
+  return [element("h2", "", "Answers"), element("p", "aside", `One model and one repeat for the first ${pairs.length} of the ${rows.length} tasks that match. To print others, filter or sort the list, or open their answers.`), ...pairs];
 }
 
 addEventListener("beforeprint", () => {
