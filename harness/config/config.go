@@ -2,7 +2,9 @@
 package config
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -127,7 +129,10 @@ func (c *Config) overrideArms(o Overrides) error {
 
 // readFile reads the keys that no flag replaces.
 func (c *Config) readFile(f *form, state string) (err error) {
-	if f.root, err = input.ReadTree(c.Path); err != nil {
+	switch f.root, err = input.ReadTree(c.Path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%w, or write one with `abtest init`", err)
+	case err != nil:
 		return err
 	}
 	if c.Project, err = project.At(filepath.Dir(c.Path), state); err != nil {

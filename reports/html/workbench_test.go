@@ -115,7 +115,7 @@ func TestBrowserStepsThroughTasksAndMarksDifferences(t *testing.T) {
 	b.Do(chromedp.KeyEvent(kb.Escape), chromedp.WaitVisible(chromedp.CSS(".grid button.failing:focus")))
 }
 
-func TestBrowserFoldsLongListsAndPrintsThemWhole(t *testing.T) {
+func TestBrowserFoldsLongListsAndPrintsTheFirstAnswers(t *testing.T) {
 	t.Parallel()
 	var specs []string
 	for i := range 40 {
@@ -126,7 +126,7 @@ func TestBrowserFoldsLongListsAndPrintsThemWhole(t *testing.T) {
 	b.wantShown("[data-noun=task] .more", "Show more: 10 left, of which 0 worse and 10 failing")
 	b.click("[data-noun=task] .more")
 	b.Want(`document.activeElement.closest("tr").textContent.includes("long-30 ") && !document.querySelector(".grid .folded")`)
-	b.Want(`dispatchEvent(new Event("beforeprint")) && document.querySelectorAll("#printed .answer").length === 80 && !document.querySelector("details:not([open])")`)
+	b.Want(`dispatchEvent(new Event("beforeprint")) && document.querySelectorAll("#printed .answer").length === 20 && !document.querySelector("details:not([open])")`)
 	b.Want(`dispatchEvent(new Event("afterprint")) && !document.querySelector("details[open], #printed *")`)
 }
 
