@@ -4,7 +4,7 @@ package version
 import "runtime/debug"
 
 // release is replaced, in a release's build, by the version of its tag.
-var release = "0.1.0"
+var release = "0.2.0-dev"
 
 // String returns the release, and the commit if the build recorded one.
 func String() string {
