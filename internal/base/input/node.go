@@ -185,5 +185,13 @@ func (n *Node) describe() string {
 	case object:
 		return "keys and values"
 	}
-	return fmt.Sprintf("%.60q", n.text)
+	start := fmt.Sprintf("%.60s", n.text)
+	if start == n.text {
+		return strconv.Quote(start)
+	}
+	// The word that is cut may be a key, which is masked only if it is whole.
+	if start = start[:max(0, strings.LastIndexAny(start, " \t\n"))]; start == "" {
+		return "a long text"
+	}
+	return strconv.Quote(start + " …")
 }

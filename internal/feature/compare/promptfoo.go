@@ -14,6 +14,7 @@ import (
 	"abtest/harness/gate"
 	"abtest/internal/base/digest"
 	"abtest/internal/base/input"
+	"abtest/internal/base/redact"
 	"abtest/stats"
 )
 
@@ -126,7 +127,8 @@ func (p *promptfooRows) taskName(row *input.Node) string {
 	for _, key := range slices.Sorted(maps.Keys(vars)) {
 		values = append(values, strings.Trim(string(vars[key]), `"`))
 	}
-	name := fmt.Sprintf("%.48s", cmp.Or(nameAt(row, "testCase", "description"), strings.Join(values, ", "), "test"))
+	whole := cmp.Or(nameAt(row, "testCase", "description"), strings.Join(values, ", "), "test")
+	name := redact.Head(whole, len(fmt.Sprintf("%.48s", whole)))
 	if p.namesTaken[name] {
 		name += " " + content[:10]
 	}
