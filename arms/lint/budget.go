@@ -43,14 +43,14 @@ func (c *checker) budgets(d document) {
 func (d document) sections() []section {
 	const deepest = 6
 	var count [deepest + 1]int
-	for _, h := range d.headings {
+	for _, h := range d.parsed().headings {
 		count[h.level]++
 	}
 	level := slices.IndexFunc(count[:], func(n int) bool { return n > 1 })
 	if level < 0 {
 		level = deepest
 	}
-	cuts := slices.DeleteFunc(slices.Clone(d.headings), func(h heading) bool { return h.level > level })
+	cuts := slices.DeleteFunc(slices.Clone(d.parsed().headings), func(h heading) bool { return h.level > level })
 	var sections []section
 	for i, h := range cuts {
 		last := len(d.lineStarts)

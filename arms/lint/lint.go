@@ -51,7 +51,7 @@ func Check(folderName, main string, files arms.Snapshot) []Finding {
 		c.add(fileName, 1, "", "hosts skip a skill whose file is named "+main, "rename it to "+arms.SkillFile)
 	}
 	if text, ok := c.decode(file.Data); ok {
-		body := parseMarkdown(text, c.header(text))
+		body := newDocument(text, c.header(text))
 		c.budgets(body)
 		c.references(body)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -17,8 +18,14 @@ type document struct {
 	// start is the offset after any frontmatter.
 	start      int
 	lineStarts []int
-	headings   []heading
-	links      []link
+	// parsed is by far the slowest step of lint, and most files never need it.
+	parsed func() *structure
+}
+
+// A structure is what only a parser can find in a document.
+type structure struct {
+	headings []heading
+	links    []link
 	// samples are the blocks that show something, as opposed to prose and commands.
 	samples []span
 }
@@ -47,22 +54,27 @@ var shells = []string{"", "bash", "sh", "shell", "zsh", "console", "powershell",
 // markdownParser is safe for concurrent use, and takes longer to set up than a skill takes to parse.
 var markdownParser = goldmark.DefaultParser()
 
-func parseMarkdown(text string, start int) document {
-	d := document{text: text, start: start}
+func newDocument(text string, start int) document {
+	d := document{text: text, start: start, lineStarts: make([]int, 0, 1+strings.Count(text, "\n"))}
 	offset := 0
 	for line := range strings.Lines(text) {
 		d.lineStarts = append(d.lineStarts, offset)
 		offset += len(line)
 	}
-	source := bounded(text[start:])
+	d.parsed = sync.OnceValue(d.parse)
+	return d
+}
+
+func (d document) parse() *structure {
+	found, source := new(structure), bounded(d.text[d.start:])
 	root := markdownParser.Parse(gmtext.NewReader(source))
 	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // the walker returns no error
 		if entering {
-			d.note(node, source)
+			found.note(d, node, source)
 		}
 		return ast.WalkContinue, nil
 	})
-	return d
+	return found
 }
 
 // bounded blanks out what passes those limits. Every offset stays as it is.
@@ -81,31 +93,31 @@ func bounded(text string) []byte {
 	return source
 }
 
-func (d *document) note(node ast.Node, source []byte) {
+func (s *structure) note(d document, node ast.Node, source []byte) {
 	line := d.line(d.start + node.Pos())
 	switch node := node.(type) {
 	case *ast.Heading:
 		if node.Parent().Kind() == ast.KindDocument {
-			d.headings = append(d.headings, heading{node.Level, line, string(node.Lines().Value(source))})
+			s.headings = append(s.headings, heading{node.Level, line, string(node.Lines().Value(source))})
 		}
 	case *ast.Link:
-		d.links = append(d.links, link{string(util.UnescapePunctuations(node.Destination)), line})
+		s.links = append(s.links, link{string(util.UnescapePunctuations(node.Destination)), line})
 	case *ast.Image:
-		d.links = append(d.links, link{string(util.UnescapePunctuations(node.Destination)), line})
+		s.links = append(s.links, link{string(util.UnescapePunctuations(node.Destination)), line})
 	case *ast.FencedCodeBlock:
 		if !slices.Contains(shells, strings.ToLower(string(node.Language(source)))) {
-			d.noteSample(node.Lines())
+			s.noteSample(d, node.Lines())
 		}
 	case *ast.HTMLBlock:
 		if node.HTMLBlockType == ast.HTMLBlockType2 { // a comment
-			d.noteSample(node.Lines())
+			s.noteSample(d, node.Lines())
 		}
 	}
 }
 
-func (d *document) noteSample(lines *gmtext.Segments) {
+func (s *structure) noteSample(d document, lines *gmtext.Segments) {
 	if lines.Len() > 0 {
-		d.samples = append(d.samples, span{d.start + lines.At(0).Start, d.start + lines.At(lines.Len()-1).Stop})
+		s.samples = append(s.samples, span{d.start + lines.At(0).Start, d.start + lines.At(lines.Len()-1).Stop})
 	}
 }
 
@@ -121,6 +133,7 @@ func (d document) lines(first, last int) string {
 }
 
 func (d document) inSample(offset int) bool {
-	i := sort.Search(len(d.samples), func(i int) bool { return d.samples[i].end > offset })
-	return i < len(d.samples) && d.samples[i].start <= offset
+	samples := d.parsed().samples
+	i := sort.Search(len(samples), func(i int) bool { return samples[i].end > offset })
+	return i < len(samples) && samples[i].start <= offset
 }

@@ -24,6 +24,8 @@ type index struct {
 	byStem map[string][]string
 	// unusual lists the files whose names are more than one word of ASCII.
 	unusual []string
+	// hasBareName means that some file has no extension, so that any word may name it.
+	hasBareName bool
 }
 
 func newIndex(files arms.Snapshot) index {
@@ -39,6 +41,7 @@ func newIndex(files arms.Snapshot) index {
 		if stem := strings.ToLower(strings.TrimSuffix(base, path.Ext(base))); !input.IsMarkdown(file) {
 			x.byStem[stem] = append(x.byStem[stem], file)
 		}
+		x.hasBareName = x.hasBareName || !strings.Contains(base, ".")
 		if strings.ContainsFunc(base, endsWord) {
 			x.unusual = append(x.unusual, file)
 		}
@@ -69,15 +72,20 @@ func (x index) mentions(text string, isProgram bool) (found []mention) {
 			}
 		}
 	}
-	for line := range strings.Lines(strings.ToLower(text)) {
-		number++
+	for line := range strings.Lines(text) {
+		if number++; !isProgram && !x.hasBareName && !mayNameFile(line) {
+			continue
+		}
 		for word := range strings.FieldsFuncSeq(line, endsWord) {
+			word = strings.ToLower(word)
 			ending := x.longestEnding(strings.TrimRight(word, "."))
 			note(ending, x.byEnding[ending])
 			// A module, as in "import helpers" or "python -m scripts.report".
 			if isProgram || strings.HasPrefix(word, "scripts.") {
 				for part := range strings.FieldsFuncSeq(word, func(r rune) bool { return r == '.' || r == '/' }) {
-					note(" "+part, x.byStem[part])
+					if files := x.byStem[part]; files != nil {
+						note(" "+part, files)
+					}
 				}
 			}
 		}
@@ -88,6 +96,16 @@ func (x index) mentions(text string, isProgram bool) (found []mention) {
 		}
 	}
 	return found
+}
+
+// mayNameFile reports whether a line has a slash, or a dot that leads into a word. Most lines of prose have neither.
+func mayNameFile(line string) bool {
+	for rest, more := line, true; more; {
+		if _, rest, more = strings.Cut(rest, "."); rest != "" && !endsWord(rune(rest[0])) {
+			return true
+		}
+	}
+	return strings.Contains(line, "/")
 }
 
 // longestEnding returns the longest ending of a word that names files, or "".
@@ -114,7 +132,7 @@ func (r referenceChecker) follow(main document) {
 	reached, met := map[string]bool{r.main: true}, map[string]bool{}
 	for queue := []string{r.main}; len(queue) > 0; queue = queue[1:] {
 		file := queue[0]
-		for _, m := range r.read(file, main) {
+		for _, m := range r.read(file, main, len(reached) < len(r.files)) {
 			if met[m.path] {
 				continue
 			}
@@ -149,23 +167,22 @@ func isInstructions(file string) bool {
 	return input.IsMarkdown(file) && !template.MatchString(file) && !forPeopleOrTools.MatchString(file)
 }
 
-// read checks the references in a file, and returns what it names.
-func (r referenceChecker) read(file string, main document) []mention {
-	if file == r.main {
-		linked := r.checkTargets(file, main)
-		if len(r.files) == 1 {
-			return linked // there is no other file to mention
+// read checks the references in a file. While some file is still unreached, it also returns what this one names.
+func (r referenceChecker) read(file string, main document, unreached bool) (named []mention) {
+	d, checked := main, file == r.main || isInstructions(file)
+	if file != r.main {
+		data := r.files[file].Data
+		if len(data) > arms.MaxTextBytes || !checked && !unreached {
+			return nil
 		}
-		return append(linked, r.mentions(main.text, false)...)
+		text, _ := input.Text(data) // what is not text names nothing
+		d = newDocument(text, 0)
 	}
-	data := r.files[file].Data
-	if len(data) > arms.MaxTextBytes {
-		return nil
+	if checked {
+		named = r.checkTargets(file, d)
 	}
-	text, _ := input.Text(data) // what is not text names nothing
-	found := r.mentions(text, !input.IsMarkdown(file))
-	if isInstructions(file) {
-		found = append(r.checkTargets(file, parseMarkdown(text, 0)), found...)
+	if unreached {
+		named = append(named, r.mentions(d.text, !input.IsMarkdown(file))...)
 	}
-	return found
+	return named
 }

@@ -38,7 +38,11 @@ func (c *checker) references(main document) {
 
 // checkTargets reports the references of a document that lead nowhere, and returns the files that its links lead to.
 func (r referenceChecker) checkTargets(file string, d document) (linked []mention) {
-	for _, l := range d.links {
+	links, harmless := r.skimLinks(file, d)
+	if !harmless {
+		links = d.parsed().links
+	}
+	for _, l := range links {
 		if target := r.checkLink(file, l); target != "" {
 			linked = append(linked, mention{target, l.line})
 		}
@@ -46,23 +50,49 @@ func (r referenceChecker) checkTargets(file string, d document) (linked []mentio
 	for _, found := range d.bundledPaths() {
 		start, end := found.start, found.end
 		target, line := path.Clean(d.text[start:end]), d.line(start)
-		before := strings.TrimSuffix(d.text[max(d.lineStarts[line-1], start-leadIn):start], "./")
-		cutShort := end < len(d.text) && strings.ContainsRune("/*{<$_-", rune(d.text[end]))
-		if cutShort || d.inSample(start) || placeholder.MatchString(target) || illustration.MatchString(before) || strings.HasSuffix(before, "](") {
+		if r.has(target) || r.has(path.Join(path.Dir(file), target)) {
 			continue
 		}
-		if !r.has(path.Join(path.Dir(file), target)) {
+		before := strings.TrimSuffix(d.text[max(d.lineStarts[line-1], start-leadIn):start], "./")
+		cutShort := end < len(d.text) && strings.ContainsRune("/*{<$_-", rune(d.text[end]))
+		if !cutShort && !strings.HasSuffix(before, "](") && !placeholder.MatchString(target) && !illustration.MatchString(before) && !d.inSample(start) {
 			r.checkExists(deadPath, file, line, target)
 		}
 	}
 	return linked
 }
 
+// skimLinks returns all that looks like a link to a file. If each leads to one that is there, it does not matter which
+// of them really are links, and the parser can be spared.
+func (r referenceChecker) skimLinks(file string, d document) (links []link, harmless bool) {
+	for rest, more := d.text[d.start:], true; more; {
+		if _, rest, more = strings.Cut(rest, "]"); !strings.HasPrefix(rest, "(") && !strings.HasPrefix(rest, ":") {
+			continue
+		}
+		destination := strings.TrimLeft(rest[1:min(len(rest), longestLine)], " \t")
+		end := strings.IndexAny(destination, "#) \t\n")
+		if end <= 0 && !strings.HasPrefix(destination, "#") {
+			return nil, false
+		}
+		written := destination[:end]
+		if written == "" || scheme.MatchString(written) {
+			continue
+		}
+		_, isFile := r.files[path.Join(path.Dir(file), written)]
+		// A definition, "[label]: file", is a link only where it is used.
+		if rest[0] == ':' || strings.ContainsFunc(written, endsWord) || written[0] == '/' || !isFile {
+			return nil, false
+		}
+		links = append(links, link{written, d.line(len(d.text) - len(rest))})
+	}
+	return links, true
+}
+
 // bundledPaths tries the pattern, which is slow, only on the lines that name one of its folders.
 func (d document) bundledPaths() (found []span) {
 	offset := d.start
 	for line := range strings.Lines(d.text[d.start:]) {
-		if strings.Contains(line, "references/") || strings.Contains(line, "scripts/") || strings.Contains(line, "assets/") {
+		if strings.Contains(line, "s/") && (strings.Contains(line, "references/") || strings.Contains(line, "scripts/") || strings.Contains(line, "assets/")) {
 			for _, match := range bundledPath.FindAllStringSubmatchIndex(line, -1) {
 				found = append(found, span{offset + match[4], offset + match[5]})
 			}

@@ -7,8 +7,6 @@ import (
 	"strings"
 )
 
-var fenceLine = regexp.MustCompile("^[ \t]*(?:(?:[-*+]|\\d+[.)])[ \t]+)?(?:(`{3,})([^`]*)|(~{3,})(.*))$")
-
 // Fence reports whether the first of some lines, which have no line ends, opens a fenced block.
 // It returns what follows the opening marks, and the index of the closing line, which is len(lines) if there is none.
 func Fence(lines []string) (info string, end int, opens bool) {
@@ -24,15 +22,33 @@ func Fence(lines []string) (info string, end int, opens bool) {
 	return info, end, true
 }
 
+// marks returns the three or more backticks or tildes that start a line or a list item, and what follows them.
 func marks(line string) (run, info string) {
-	if !strings.Contains(line, "```") && !strings.Contains(line, "~~~") { // far quicker than the pattern
+	if strings.IndexByte(line, '`') < 0 && strings.IndexByte(line, '~') < 0 {
 		return "", ""
 	}
-	match := fenceLine.FindStringSubmatch(line)
-	if match == nil {
+	line = withoutBullet(strings.TrimLeft(line, blanks))
+	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
 		return "", ""
 	}
-	return match[1] + match[3], strings.TrimSpace(match[2] + match[4])
+	info = strings.TrimLeft(line, line[:1])
+	if line[0] == '`' && strings.Contains(info, "`") {
+		return "", ""
+	}
+	return line[:len(line)-len(info)], strings.TrimSpace(info)
+}
+
+const blanks = " \t"
+
+func withoutBullet(line string) string {
+	rest, signs := strings.TrimLeft(line, "0123456789"), ".)"
+	if rest == line {
+		signs = "-*+"
+	}
+	if len(rest) > 1 && strings.Contains(signs, rest[:1]) && strings.Contains(blanks, rest[1:2]) {
+		return strings.TrimLeft(rest[1:], blanks)
+	}
+	return line
 }
 
 var backtickRun = regexp.MustCompile("`+")
