@@ -7,12 +7,23 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"abtest/internal/base/input"
 	"abtest/project"
 )
 
 // maxFolders bounds a search that was started somewhere like the root of a disk.
 const maxFolders = 200_000
+
+// Each skill that is found allows for so many more folders, up to the limit on skills.
+const (
+	foldersPerSkill = 4
+	maxSkills       = 2_000_000
+)
+
+// lookers is how many folders are looked into at once.
+const lookers = 8
 
 // unsearched are folders that hold other people's files, or tools' own.
 var unsearched = []string{".git", ".abtest", "node_modules", "site-packages", ".venv"}
@@ -26,7 +37,7 @@ func FindSkills(dir string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := f.search(f.starts[0], resolved); err != nil {
+		if err := f.search(filepath.Clean(f.starts[0]), resolved, isSkill(f.starts[0])); err != nil {
 			return nil, fmt.Errorf("looking for skills in %s: %w", dir, err)
 		}
 	}
@@ -40,31 +51,44 @@ type finder struct {
 	visited        map[string]bool
 }
 
-func (f *finder) search(dir, resolved string) error {
+func (f *finder) search(dir, resolved string, skill bool) error {
+	if resolved == dir {
+		resolved = dir // one copy of a million paths
+	}
 	if f.visited[resolved] {
 		return nil
 	}
-	if f.visited[resolved] = true; len(f.visited) > maxFolders {
-		return fmt.Errorf("there are over %d folders; name a smaller one", maxFolders)
-	}
-	if isSkill(dir) {
-		f.skills = append(f.skills, filepath.Clean(dir))
+	switch f.visited[resolved] = true; {
+	case len(f.visited) > maxFolders+foldersPerSkill*len(f.skills):
+		return fmt.Errorf("there are over %d folders without a skill; name a smaller one", maxFolders)
+	case skill && len(f.skills) == maxSkills:
+		return fmt.Errorf("there are over %d skills; name a smaller folder", maxSkills)
+	case skill:
+		f.skills = append(f.skills, dir)
 		return nil
 	}
 	entries, _ := os.ReadDir(dir) // no host could load a skill from an unreadable folder
-	for _, entry := range entries {
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
+		return !e.IsDir() && e.Type() != fs.ModeSymlink || slices.Contains(unsearched, e.Name())
+	})
+	// Looking into the folders is most of the work, and on a cold disk most of it is waiting.
+	areSkills := iter.Mapper[fs.DirEntry, bool]{MaxGoroutines: min(lookers, len(entries))}.Map(entries, func(e *fs.DirEntry) bool {
+		return isSkill(filepath.Join(dir, (*e).Name()))
+	})
+	for i, entry := range entries {
 		name, path := entry.Name(), filepath.Join(dir, entry.Name())
-		switch {
-		case slices.Contains(unsearched, name):
-		case entry.IsDir():
-			if err := f.search(path, filepath.Join(resolved, name)); err != nil {
+		if entry.IsDir() {
+			if err := f.search(path, filepath.Join(resolved, name), areSkills[i]); err != nil {
 				return err
 			}
-		case entry.Type() == fs.ModeSymlink && (name == "skills" || isSkill(path)):
+		} else if name == "skills" || areSkills[i] {
 			f.starts = append(f.starts, path)
 		}
 	}
 	return nil
 }
 
-func isSkill(dir string) bool { return input.IsFile(filepath.Join(dir, mainFileIn(dir))) }
+// isSkill lists a folder only if the main file is not there in its usual letter case.
+func isSkill(dir string) bool {
+	return input.IsFile(filepath.Join(dir, SkillFile)) || input.IsFile(filepath.Join(dir, mainFileIn(dir)))
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -30,6 +31,8 @@ func (a *app) libraryCommand() *cobra.Command {
 	cmd.AddCommand(a.libraryProfileCommand(), a.libraryRecommendCommand(), a.libraryHistoryCommand())
 	return cmd
 }
+
+const libraryMemory = 700 << 20
 
 type libraryFlags struct {
 	author string
@@ -58,6 +61,9 @@ func (a *app) withLibrary(cmd *cobra.Command, dir string, f *libraryFlags, use f
 	if err := f.limits.apply(cmd, &c.Budget, &c.Concurrency); err != nil {
 		return err
 	}
+	// Profiling makes much garbage and keeps little, so it is collected seldom for as long as memory is small.
+	debug.SetGCPercent(400)
+	debug.SetMemoryLimit(libraryMemory)
 	return library.Use(c.Project, dir, func(l *library.Library) error {
 		l.Progress = func(done, all int) { fmt.Fprintf(os.Stderr, "library: %d of %d skills\n", done, all) }
 		return use(l, c)

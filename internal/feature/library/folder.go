@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"abtest/arms"
@@ -31,11 +33,13 @@ const settleTime = 2 * time.Second
 
 // A folder lists a skill's files. Unlike a snapshot, it starts no git and follows no link out of the library.
 type folder struct {
-	root      *os.Root
-	dir, main string
-	listed    []listedFile
-	hasTasks  bool
-	unsettled bool
+	// library is for a main file that is a link. All else is opened from the skill's own folder, which saves walking down to it each time.
+	library, root *os.Root
+	dir, main     string
+	linked        bool
+	listed        []listedFile
+	hasTasks      bool
+	unsettled     bool
 }
 
 type listedFile struct {
@@ -45,27 +49,49 @@ type listedFile struct {
 
 var errNoMainFile = errors.New("it has no SKILL.md")
 
-func listFolder(root *os.Root, dir string) (*folder, error) {
-	f := &folder{root: root, dir: dir}
-	if err := f.list(""); err != nil {
+// listFolder returns a folder that is to be closed.
+func listFolder(library *os.Root, dir string) (*folder, error) {
+	root, err := library.OpenRoot(dir)
+	if err != nil {
 		return nil, err
 	}
-	if f.main == "" {
-		return nil, errNoMainFile
+	f := &folder{library: library, root: root, dir: dir}
+	if err = f.list("."); err == nil && f.main == "" {
+		err = errNoMainFile
+	}
+	if err != nil {
+		f.close()
+		return nil, err
 	}
 	return f, nil
 }
 
+func (f *folder) close() { _ = f.root.Close() } // it was only read
+
+// open never waits for a pipe that has taken a file's place. Saying so also spares Go four system calls.
+func (f *folder) open(name string) (*os.File, error) {
+	const flags = os.O_RDONLY | syscall.O_NONBLOCK
+	if name == f.main && f.linked {
+		return f.library.OpenFile(path.Join(f.dir, name), flags, 0)
+	}
+	return f.root.OpenFile(name, flags, 0)
+}
+
 func (f *folder) list(below string) error {
-	entries, err := fs.ReadDir(f.root.FS(), path.Join(f.dir, below))
+	dir, err := f.open(below)
 	if err != nil {
 		return err
 	}
+	entries, err := dir.ReadDir(-1)
+	if err := errors.Join(err, dir.Close()); err != nil {
+		return err
+	}
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return cmp.Compare(a.Name(), b.Name()) })
 	for _, entry := range entries {
 		name := path.Join(below, entry.Name())
 		switch {
 		case arms.NeverSnapshotted(name):
-			f.hasTasks = f.hasTasks || below == "" && holdsTasks(name)
+			f.hasTasks = f.hasTasks || below == "." && holdsTasks(name)
 		case entry.IsDir():
 			err = f.list(name)
 		default:
@@ -86,7 +112,8 @@ func (f *folder) add(name string, entry fs.DirEntry) error {
 	isMain := f.main == "" && strings.EqualFold(name, "SKILL.md")
 	info, err := entry.Info()
 	if isMain && entry.Type() == fs.ModeSymlink {
-		info, err = f.root.Stat(path.Join(f.dir, name))
+		f.linked = true
+		info, err = f.library.Stat(path.Join(f.dir, name))
 	}
 	switch {
 	case err != nil || !info.Mode().IsRegular():
@@ -128,7 +155,7 @@ func (f *folder) read() (*contents, error) {
 			c.files[file.Name] = arms.File{}
 			continue
 		}
-		data, err := f.root.ReadFile(path.Join(f.dir, file.Name))
+		data, err := f.readFile(file)
 		if err != nil {
 			return nil, err
 		}
@@ -142,11 +169,27 @@ func (f *folder) read() (*contents, error) {
 	return c, nil
 }
 
+// readFile reads no more than was listed. If the file has grown since, so has its stamp.
+func (f *folder) readFile(listed listedFile) ([]byte, error) {
+	file, err := f.open(listed.Name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data := make([]byte, listed.Size)
+	size, err := io.ReadFull(file, data)
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return data[:size], err
+}
+
 func readFolder(root *os.Root, dir string) (*contents, error) {
 	f, err := listFolder(root, dir)
 	if err != nil {
 		return nil, err
 	}
+	defer f.close()
 	return f.read()
 }
 

@@ -12,28 +12,23 @@ import (
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"abtest/internal/feature/library/wordindex"
 )
 
 // formatVersion covers the tables, and the rules that fill them. An index of any other version is built again.
-const formatVersion = 3
+const formatVersion = 4
 
-// The text tables hold words that are split and stemmed already. names has a skill's name, heads its name and description, and bodies all its Markdown.
+// A skill's id is that of its document in the word index.
 const schema = `
+PRAGMA page_size = 8192;
 PRAGMA journal_mode = WAL;
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS skills (
 	id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, stamp TEXT NOT NULL, digest TEXT NOT NULL,
-	sketch BLOB, profile TEXT NOT NULL);
+	sketch BLOB, profile BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS copies (id INTEGER PRIMARY KEY, original TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS common (source TEXT, word TEXT, skills INTEGER NOT NULL, PRIMARY KEY (source, word)) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS finished (skills INTEGER NOT NULL, mended BOOLEAN NOT NULL);
-CREATE VIRTUAL TABLE IF NOT EXISTS names USING fts5(words, content='', contentless_delete=1, tokenize=ascii);
-CREATE VIRTUAL TABLE IF NOT EXISTS heads USING fts5(words, content='', contentless_delete=1, tokenize=ascii);
-CREATE VIRTUAL TABLE IF NOT EXISTS bodies USING fts5(words, content='', contentless_delete=1, tokenize=ascii);
-CREATE VIRTUAL TABLE IF NOT EXISTS names_words USING fts5vocab(names, row);
-CREATE VIRTUAL TABLE IF NOT EXISTS heads_words USING fts5vocab(heads, row);
-CREATE VIRTUAL TABLE IF NOT EXISTS bodies_words USING fts5vocab(bodies, row);
-INSERT INTO bodies (bodies, rank) VALUES ('hashsize', 16000000);
+CREATE TABLE IF NOT EXISTS finished (skills INTEGER NOT NULL, mended BOOLEAN NOT NULL);` + wordindex.Schema + `
 PRAGMA user_version = %d;
 COMMIT;`
 

@@ -2,7 +2,6 @@ package library
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"sync"
@@ -120,11 +119,10 @@ func (l *Library) judgeOne(ctx context.Context, judge *author.Author, kept *stor
 	}
 	j, p, digest := judged{judge.Name(), given}, profileOf(l.folderName(path), c), c.digest()
 	p.take(j)
-	profile, err := json.Marshal(p)
-	if err := errors.Join(err, kept.Put(store.SkillJudgements, digest, j)); err != nil {
+	if err := kept.Put(store.SkillJudgements, digest, j); err != nil {
 		return false, err
 	}
-	_, err = l.db.Exec("UPDATE skills SET profile = ? WHERE path = ? AND digest = ?", string(profile), path, digest)
+	_, err = l.db.Exec("UPDATE skills SET profile = ? WHERE path = ? AND digest = ?", p.encode(), path, digest)
 	return true, err
 }
 

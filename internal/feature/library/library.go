@@ -4,14 +4,16 @@ package library
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
+	"github.com/go-json-experiment/json"
+
 	"abtest/internal/base/digest"
 	"abtest/internal/base/store"
+	"abtest/internal/feature/library/wordindex"
 	"abtest/project"
 )
 
@@ -57,7 +59,10 @@ func Use(p project.Project, dir string, use func(*Library) error) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(use(l), l.Close())
+	if err = use(l); errors.Is(err, wordindex.ErrDamaged) {
+		err = fmt.Errorf("%w; delete %s, and it is built again", err, p.Libraries())
+	}
+	return errors.Join(err, l.Close())
 }
 
 // Close releases the index and the folder.
@@ -79,7 +84,7 @@ func (l *Library) skillsWhere(ctx context.Context, condition string, args ...any
 func (l *Library) eachWhere(ctx context.Context, visit func(Skill) error, condition string, args ...any) error {
 	return store.EachRow(ctx, l.db, func(rows *sql.Rows) error {
 		var s Skill
-		var profile []byte
+		var profile sql.RawBytes
 		if err := rows.Scan(&s.id, &s.Path, &s.stamp, &s.Digest, &s.sketch, &profile, &s.CopyOf); err != nil {
 			return err
 		}

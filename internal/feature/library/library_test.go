@@ -1,9 +1,11 @@
 package library
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"abtest/project"
@@ -64,4 +66,23 @@ func TestRecommendationsAreRecorded(t *testing.T) {
 	if len(got) != 2 || got[0].Task != "merging two PDFs" || got[0].Time.IsZero() || !slices.Equal(pathsOf(got[0].Skills), []string{"pdf"}) || len(got[1].Skills) != 0 {
 		t.Errorf("recorded %+v", got)
 	}
+}
+
+// A babbler writes words that are as unevenly common as those of a language.
+type babbler struct{ *rand.Zipf }
+
+func newBabbler(seed uint64) babbler {
+	return babbler{rand.NewZipf(rand.New(rand.NewPCG(seed, 0)), 1.1, 10, 200_000)}
+}
+
+func (b babbler) words(count int) string {
+	const consonants, vowels = "bdfgklmnprtvz", "aiou"
+	var text []byte
+	for range count {
+		for n := b.Uint64() + 52; n > 0; n /= 52 {
+			text = append(text, consonants[n%13], vowels[n/13%4])
+		}
+		text = append(text, ' ')
+	}
+	return strings.TrimSpace(string(text))
 }

@@ -1,13 +1,11 @@
 package library
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
-	"abtest/arms"
 	"abtest/arms/lint"
 )
 
@@ -27,27 +25,19 @@ func profileOf(folderName string, c *contents) Profile {
 		s.steps = Judgement{Is: False, Reason: "it has no instructions"}
 	}
 	p.Quality = Quality{OnePurpose: Judgement{}.or(Unknown, notShown), Actionable: s.steps.or(Unknown, notShown)}
-	p.takeFindings(lint.Check(folderName, c.main, c.toLint(h)))
+	p.takeFindings(lint.Check(folderName, c.main, c.files))
 	p.Checking = s.checking(p)
 	return p
 }
 
-// toLint leaves out instructions that can hold no reference. Lint is the slowest step, and would find no error in them.
-func (c *contents) toLint(h header) arms.Snapshot {
-	text, data := c.texts[c.main], c.files[c.main].Data
-	top := strings.Join(h.lines, "\n") + "\n"
-	refers := hasAny(text, []string{"](", "]:"}) || slices.ContainsFunc(arms.ResourceFolders, func(folder string) bool { return strings.Contains(text, folder+"/") })
-	if refers || len(c.files) > 1 || len(h.lines) == 0 || !bytes.HasPrefix(data, []byte(top)) {
-		return c.files
-	}
-	return arms.Snapshot{c.main: {Data: data[:len(top)]}}
-}
-
 // settledNeeds says false only where there is nothing that could make it true. Prose, too, can tell an agent to do things.
 func (s *signs) settledNeeds(text string) Needs {
-	n, text := s.needs, strings.ToLower(text)
+	n, shown := s.needs, s.acts || len(s.needs.Servers)+len(s.needs.Programs) > 0
+	if !shown {
+		text = lower(text)
+	}
 	absent := func(j Judgement, cues ...string) Judgement {
-		if s.acts || len(n.Servers)+len(n.Programs) > 0 || hasAny(text, cues) {
+		if shown || hasAny(text, cues) {
 			return j.or(Unknown, notShown)
 		}
 		return j.or(False, "it has no commands, scripts or mention of it")

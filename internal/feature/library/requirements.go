@@ -12,9 +12,9 @@ import (
 
 // readHeader reads `compatibility`, and the requirements that some hosts take from `metadata` or one of its keys.
 func (s *signs) readHeader(file string, h header) {
-	metadata := h.root.At("metadata")
-	s.readDeclared(file, metadata)
-	if metadata.IsObject() {
+	if h.mentions("metadata") && h.mentions("requires", "os:", "os :", `os"`, "os'") && h.root().At("metadata").IsObject() {
+		metadata := h.root().At("metadata")
+		s.readDeclared(file, metadata)
 		for _, e := range metadata.Entries() {
 			s.readDeclared(file, e.Value)
 		}
@@ -96,7 +96,7 @@ var (
 )
 
 func (s *signs) readStatement(st statement) {
-	if len(st.text) > maxStatementBytes || !st.listed && !hasAny(strings.ToLower(st.text), []string{"requires", "needs", "only"}) {
+	if len(st.text) > maxStatementBytes || !st.listed && !hasAny(lower(st.text), []string{"requires", "needs", "only"}) {
 		return
 	}
 	text := bullet.ReplaceAllString(markup.Replace(st.text), "")

@@ -1,9 +1,12 @@
 package library
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+
+	"abtest/internal/feature/library/wordindex"
 )
 
 // MaxRecommended is the most skills that are recommended for a task.
@@ -18,6 +21,24 @@ const (
 	// A match must score this share of the best one that is returned.
 	shareOfBest = 0.5
 )
+
+// The fields of a skill in the word index. They are scored apart, so that a long skill's description counts as much as a short one's.
+const (
+	nameField = iota
+	headField // the name and the description
+	bodyField // all its Markdown
+)
+
+// In a long text one mention says little, so the body has a high K1.
+var weightings = [wordindex.Fields]wordindex.Weighting{
+	nameField: {Weight: 0.5, K1: 1.2},
+	headField: {Weight: 1, K1: 1.2},
+	bodyField: {Weight: 1.5, K1: 3, Delta: 0.5},
+}
+
+func fieldsOf(p *Profile, c *contents) [wordindex.Fields][]wordindex.Term {
+	return [...][]wordindex.Term{nameField: termsOf(p.Name), headField: termsOf(p.head()), bodyField: termsOf(c.prose())}
+}
 
 // shareToFit is how many of a task's words a skill must have, by how many of them are in its name and description.
 var shareToFit = []float64{0.75, 0.5, 1.0 / 3, 0.2}
@@ -59,6 +80,7 @@ type search struct {
 	loose bool
 
 	words    []string
+	terms    []wordindex.Term
 	found    Matches
 	sketches []sketch
 	opened   int
@@ -68,9 +90,9 @@ type search struct {
 
 func (l *Library) search(ctx context.Context, task string, s search) (Matches, error) {
 	s.found = Matches{Skills: []Match{}, LeftOut: []Match{}}
-	for _, word := range wordsOf(task) {
+	for word := range wordsOf(task) {
 		if len(s.words) < maxWords && !slices.Contains(s.words, word) {
-			s.words = append(s.words, word)
+			s.words, s.terms = append(s.words, word), append(s.terms, wordindex.TermOf(word))
 		}
 	}
 	if len(s.words) == 0 {
@@ -92,7 +114,7 @@ func (l *Library) mend(ctx context.Context, stale []entry) error {
 	return l.locked(ctx, func() error {
 		var still []entry
 		for _, e := range stale {
-			same, err := l.skillsWhere(ctx, "id = ? AND digest = ?", e.id, e.digest)
+			same, err := l.skillsWhere(ctx, "id = ? AND path = ? AND digest = ?", e.id, e.path, e.digest)
 			if err != nil {
 				return err
 			}
@@ -100,22 +122,27 @@ func (l *Library) mend(ctx context.Context, stale []entry) error {
 				still = append(still, e)
 			}
 		}
-		_, err := l.reread(ctx, still, "UPDATE finished SET mended = true")
-		return err
+		slices.SortFunc(still, func(a, b entry) int { return cmp.Compare(a.id, b.id) })
+		for segment := range bySegment(still, func(e entry) int64 { return e.id }) {
+			if _, err := l.reread(ctx, wordindex.SegmentOf(segment[0].id), segment, nil, "UPDATE finished SET mended = true"); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
 
 func (l *Library) filterRanked(ctx context.Context, s search) (search, error) {
-	ranked, err := l.rank(ctx, s.words)
-	for _, next := range ranked[:min(len(ranked), maxConsidered)] {
+	ranked, err := wordindex.Rank(ctx, l.db, s.terms, weightings, maxConsidered)
+	for _, next := range ranked {
 		taken := s.found.Skills
-		if len(taken) == s.most || s.opened == maxOpened || !s.loose && len(taken) > 0 && next.score < shareOfBest*taken[0].Score {
+		if len(taken) == s.most || s.opened == maxOpened || !s.loose && len(taken) > 0 && next.Score < shareOfBest*taken[0].Score {
 			break
 		}
-		skills, failed := l.skillsWhere(ctx, "id = ?", next.id)
+		skills, failed := l.skillsWhere(ctx, "id = ?", next.ID)
 		err = errors.Join(err, failed)
 		for _, skill := range skills {
-			s.consider(l, skill, next.score)
+			s.consider(l, skill, next.Score)
 		}
 	}
 	return s, err
@@ -131,7 +158,7 @@ func (s *search) consider(l *Library, skill Skill, score float64) {
 	switch {
 	case err != nil || c.digest() != skill.Digest:
 		s.stale = append(s.stale, entry{id: skill.id, path: skill.Path, digest: skill.Digest})
-	case !s.loose && !fits(s.words, skill.headWords(), wordsOf(c.prose())):
+	case !s.loose && !s.fits(fieldsOf(&skill.Profile, c)):
 	case skill.CanRun():
 		s.found.Skills, s.sketches = append(s.found.Skills, skill.match(score)), append(s.sketches, skill.sketch)
 	default:
@@ -140,16 +167,16 @@ func (s *search) consider(l *Library, skill Skill, score float64) {
 }
 
 // fits does not go by the score, which says how a skill compares with the others, and not whether any is of use.
-func fits(asked, head, body []string) bool {
+func (s *search) fits(fields [wordindex.Fields][]wordindex.Term) bool {
 	inHead, anywhere, all := 0, 0, 0.0
-	for _, word := range asked {
+	for i, word := range s.words {
 		// Pairs of characters overlap, so only about every other one is a word.
 		if all++; scriptOf([]rune(word)[0]) == unspaced {
 			all -= 0.5
 		}
-		if slices.Contains(head, word) {
+		if slices.Contains(fields[headField], s.terms[i]) {
 			inHead, anywhere = inHead+1, anywhere+1
-		} else if slices.Contains(body, word) {
+		} else if slices.Contains(fields[bodyField], s.terms[i]) {
 			anywhere++
 		}
 	}

@@ -103,17 +103,3 @@ func TestAtMostFiveAreRecommended(t *testing.T) {
 		t.Errorf("%d skills", len(got))
 	}
 }
-
-func TestCommonWordsDoNotSelectInALargeLibrary(t *testing.T) {
-	counts := map[string]int{"often": 5000, "usual": 9000, "always": 90_000}
-	for words, want := range map[string]string{
-		"rare odd":          `"rare" OR "odd"`,
-		"always often rare": `("rare") AND ("rare" OR "often")`,
-		"usual often":       `"often" AND "usual"`,
-		"always":            `"always"`,
-	} {
-		if got := expression(strings.Fields(words), counts); got != want {
-			t.Errorf("%s: %s, want %s", words, got, want)
-		}
-	}
-}

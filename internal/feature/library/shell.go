@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"abtest/internal/base/input"
 
@@ -40,6 +41,9 @@ var (
 	secretName   = regexp.MustCompile(`(KEY|TOKEN|SECRET|PASSWORD)$`)
 	placeholder  = regexp.MustCompile(`<[\pL][\pL\pN _./|-]*>`)
 )
+
+// shellParsers are kept, since making one takes as long as parsing a block of commands.
+var shellParsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
 // A shellText is commands, and where they lie.
 type shellText struct {
@@ -81,7 +85,7 @@ func (s *signs) readShell(t shellText) {
 		}
 		return true
 	}
-	for statement, err := range syntax.NewParser().StmtsSeq(strings.NewReader(text)) {
+	for statement, err := range s.shell.StmtsSeq(strings.NewReader(text)) {
 		if err != nil {
 			break
 		}
@@ -106,7 +110,8 @@ func literal(parts []syntax.WordPart) (word string) {
 	return word
 }
 
-func literals(args []*syntax.Word) (words []string) {
+func literals(args []*syntax.Word) []string {
+	words := make([]string, 0, min(len(args), maxCommandWords))
 	for _, arg := range args[:min(len(args), maxCommandWords)] {
 		words = append(words, literal(arg.Parts))
 	}
@@ -117,17 +122,25 @@ func (s *signs) readCommand(words []string, at string) {
 	if len(words) == 0 {
 		return
 	}
-	program, args, shown := words[0], words[1:], "runs `"+input.OneLine(strings.Join(words, " "))+"`"
+	program, args := words[0], words[1:]
+	shows := func(j *Judgement) {
+		if j.Is == "" {
+			note(j, "runs `"+input.OneLine(strings.Join(words, " "))+"`", at)
+		}
+	}
 	s.acts = true
 	if program == "sudo" || program == "doas" {
-		note(&s.needs.Privilege, shown, at)
+		shows(&s.needs.Privilege)
 		s.readCommand(args, at)
 		return
 	}
-	if programName.MatchString(program) && !everywhere[program] {
+	if !everywhere[program] && programName.MatchString(program) {
 		s.needs.Programs = with(s.needs.Programs, Need{Name: program, At: at})
 	}
-	verb := append(slices.Clone(args), "")[0]
+	verb := ""
+	if len(args) > 0 {
+		verb = args[0]
+	}
 	installs := slices.Contains(args, "install")
 	if installs {
 		for _, name := range args {
@@ -136,10 +149,10 @@ func (s *signs) readCommand(words []string, at string) {
 		}
 	}
 	if systemInstallers[program] && installs || installs && slices.Contains(args, "-g") {
-		note(&s.needs.WritesSystem, shown, at)
+		shows(&s.needs.WritesSystem)
 	}
 	if networkPrograms[program] || (program == "curl" || program == "wget") && slices.ContainsFunc(args, isRemote) || networkVerbs[verb] && !everywhere[program] {
-		note(&s.needs.Network, shown, at)
+		shows(&s.needs.Network)
 	}
 	if fileWriters[program] && len(args) > 0 {
 		s.writesTo(args[len(args)-1], at)
@@ -148,7 +161,7 @@ func (s *signs) readCommand(words []string, at string) {
 		verb = args[1] // as in "python3 -m pytest" and "npm run test"
 	}
 	if program != "test" && checkingWords[program] || checkingWords[verb] && !everywhere[program] {
-		note(&s.checker, shown, at)
+		shows(&s.checker)
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"abtest/internal/base/markdown"
 )
 
@@ -25,10 +27,12 @@ type signs struct {
 	acts bool
 	// defined holds the variables and functions that the skill sets, and installed the programs that it installs.
 	defined, installed map[string]bool
+	shell              *syntax.Parser
 }
 
 func signsOf(c *contents, h header, body []string) *signs {
-	s := &signs{defined: map[string]bool{}, installed: map[string]bool{}}
+	s := &signs{defined: map[string]bool{}, installed: map[string]bool{}, shell: shellParsers.Get().(*syntax.Parser)}
+	defer shellParsers.Put(s.shell)
 	statements := s.readInstructions(c.main, body, len(h.lines))
 	for _, name := range c.others() {
 		s.readScript(name, c.texts[name])
@@ -72,6 +76,10 @@ var (
 	numberedStep = regexp.MustCompile(`^(?i:#+ +step +)?\d+[.):] `)
 )
 
+func isNumberedStep(line string) bool {
+	return (line[0] == '#' || '0' <= line[0] && line[0] <= '9') && numberedStep.MatchString(line)
+}
+
 // readInstructions reads the fenced commands, and returns the prose that may state a requirement of the whole skill.
 func (s *signs) readInstructions(file string, lines []string, before int) (statements []statement) {
 	section := opening
@@ -85,7 +93,7 @@ func (s *signs) readInstructions(file string, lines []string, before int) (state
 				s.readShell(shellText{file, commands, number})
 			}
 			i += length
-		case section != prerequisites && (s.steps.Is == "" || section == opening) && numberedStep.MatchString(line):
+		case section != prerequisites && (s.steps.Is == "" || section == opening) && isNumberedStep(line):
 			note(&s.steps, "gives numbered steps", place(file, number))
 			section = elsewhere
 		case line[0] == '#':
@@ -101,6 +109,9 @@ func (s *signs) readInstructions(file string, lines []string, before int) (state
 
 // commandsIn returns a block's commands, each on its own line still. Where some lines have a prompt, the others are output.
 func commandsIn(language string, lines []string) string {
+	if language != "" && !shellBlocks[language] {
+		return ""
+	}
 	prompted, hasPrompt := make([]string, len(lines)), false
 	for i, line := range lines {
 		if command, ok := strings.CutPrefix(strings.TrimSpace(line), "$ "); ok {
@@ -108,7 +119,7 @@ func commandsIn(language string, lines []string) string {
 		}
 	}
 	switch {
-	case hasPrompt && (language == "" || shellBlocks[language]):
+	case hasPrompt:
 		return strings.Join(prompted, "\n")
 	case shellBlocks[language]:
 		return strings.Join(lines, "\n")

@@ -2,7 +2,7 @@ package library
 
 import (
 	"cmp"
-	"fmt"
+	"strconv"
 )
 
 // An Answer is true, false or unknown.
@@ -103,4 +103,4 @@ type Skill struct {
 // CanRun reports whether nothing is known to keep the skill from running here.
 func (s Skill) CanRun() bool { return s.Runs.Is != False }
 
-func place(file string, line int) string { return fmt.Sprintf("%s:%d", file, line) }
+func place(file string, line int) string { return file + ":" + strconv.Itoa(line) }

@@ -2,86 +2,45 @@ package library
 
 import (
 	"flag"
-	"fmt"
-	"math/rand/v2"
-	"strings"
+	"os"
 	"testing"
 
+	"abtest/internal/testkit/speed/skills"
 	"abtest/project"
 )
 
-var (
-	generatedSkills = flag.Int("skills", 10_000, "how many skills the benchmark generates")
-	keepIn          = flag.String("keep", "", "generate them in this `folder`, and leave them there")
-)
+var timedSkills = flag.String("library", "", "the `folder` of skills for BenchmarkLibrary, in place of 10,000 generated ones")
 
-// A babbler writes words that are as unevenly common as those of a language.
-type babbler struct{ *rand.Zipf }
-
-func newBabbler(seed uint64) babbler {
-	return babbler{rand.NewZipf(rand.New(rand.NewPCG(seed, 0)), 1.1, 10, 200_000)}
-}
-
-func (b babbler) words(count int) string {
-	const consonants, vowels = "bdfgklmnprtvz", "aiou"
-	var text []byte
-	for range count {
-		for n := b.Uint64() + 52; n > 0; n /= 52 {
-			text = append(text, consonants[n%13], vowels[n/13%4])
-		}
-		text = append(text, ' ')
-	}
-	return strings.TrimSpace(string(text))
-}
-
-// generate writes skills of about 3 KB. Every fourth has a script and a reference too, and every hundredth is a near-copy.
-func generate(t testing.TB, dir string, count int) {
-	b, body := newBabbler(1), ""
-	for i := range count {
-		name := fmt.Sprintf("skill-%d", i)
-		folder := fmt.Sprintf("group-%d/%s/", i/1000, name)
-		if i%100 != 99 {
-			body = fmt.Sprintf("# %s\n\nRequires git.\n\n## Steps\n\n", b.words(3))
-			for step := range 20 {
-				body += fmt.Sprintf("%d. %s.\n", step+1, b.words(20))
-			}
-			body += fmt.Sprintf("\n```bash\ngit status\n%s --out <file> \"$INPUT_DIR\"\n```\n", b.words(3))
-		}
-		files := map[string]string{folder + "SKILL.md": skillText(name, b.words(25), body)}
-		if i%4 == 0 {
-			files[folder+"SKILL.md"] += "Read [the notes](references/notes.md), then run scripts/check.py.\n"
-			files[folder+"references/notes.md"] = b.words(150)
-			files[folder+"scripts/check.py"] = "#!/usr/bin/env python3\nimport os\n\nprint(os.environ[\"INPUT_DIR\"])\n"
-		}
-		writeFiles(t, dir, files)
-	}
-}
-
+// BenchmarkLibrary is for profiling. The figures in the docs come from internal/testkit/speed.
 func BenchmarkLibrary(b *testing.B) {
-	dir := *keepIn
+	dir := *timedSkills
 	if dir == "" {
 		dir = b.TempDir()
+		check(b, skills.Write(dir, 10_000, 1))
 	}
-	generate(b, dir, *generatedSkills)
 	var p project.Project
-	use := func(b *testing.B, work func(*Library)) {
-		l := must(Open(p, dir))
-		if work(l); l.Close() != nil {
-			b.Fatal("the index did not close")
-		}
+	profile := func(l *Library) error {
+		_, err := l.Summarize(b.Context(), must(l.Update(b.Context())))
+		return err
 	}
-	state := b.TempDir()
-	b.Run("profile", func(b *testing.B) {
-		for run := 0; b.Loop(); run++ {
-			p = project.Project{Root: state, State: fmt.Sprintf("%s/%d", state, run)}
-			use(b, func(l *Library) { must(l.Summarize(b.Context(), must(l.Update(b.Context())))) })
+	states := b.TempDir()
+	b.Run("first", func(b *testing.B) {
+		for b.Loop() {
+			p = project.Project{Root: states, State: must(os.MkdirTemp(states, ""))}
+			check(b, Use(p, dir, profile))
 		}
 	})
-	for _, length := range []int{3, 15, 100} {
-		b.Run(fmt.Sprintf("recommend-%d-words", length), func(b *testing.B) {
-			for tasks := newBabbler(2); b.Loop(); {
-				use(b, func(l *Library) { must(l.Recommend(b.Context(), tasks.words(length))) })
-			}
-		})
-	}
+	b.Run("again", func(b *testing.B) {
+		for b.Loop() {
+			check(b, Use(p, dir, profile))
+		}
+	})
+	b.Run("recommend", func(b *testing.B) {
+		for seed := uint64(0); b.Loop(); seed++ {
+			check(b, Use(p, dir, func(l *Library) error {
+				_, err := l.Recommend(b.Context(), skills.Query(seed))
+				return err
+			}))
+		}
+	})
 }

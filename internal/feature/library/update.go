@@ -3,28 +3,23 @@ package library
 import (
 	"cmp"
 	"context"
-	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/sourcegraph/conc/stream"
 
-	"abtest/arms"
 	"abtest/internal/base/digest"
 	"abtest/internal/base/store"
+	"abtest/internal/feature/library/wordindex"
 )
 
 const (
 	// RescanUpTo is the size of the largest library that Refresh looks through again.
 	RescanUpTo = 2000
-	// An update commits after so many skills, so one that is interrupted loses little.
-	batchSize = 5000
-	// maxReaders bounds the skills that are in memory at once.
-	maxReaders = 8
+	// maxReaders bounds the skills that are in memory at once. On a cold disk most readers are waiting.
+	maxReaders = 16
 )
 
 // Changes count what an update found. A skill that has moved is one removed and one profiled.
@@ -35,7 +30,7 @@ type Changes struct {
 	Removed   int `json:"removed"`
 }
 
-// An entry is what the index knows a skill by. Its id is 0 for a new one.
+// An entry is what the index knows a skill by. A new one has no stamp and no digest.
 type entry struct {
 	id                  int64
 	path, stamp, digest string
@@ -44,9 +39,11 @@ type entry struct {
 // A reading is a skill as it is now. Its profile is nil if that has not changed.
 type reading struct {
 	entry
-	profile    *Profile
-	head, body string
-	sketch     sketch
+	profile *Profile
+	// encoded is the profile as it is stored.
+	encoded []byte
+	fields  [wordindex.Fields][]wordindex.Term
+	sketch  sketch
 }
 
 // Refresh makes the index fit to search. It is Update, except for a large library whose index is whole.
@@ -62,31 +59,27 @@ func (l *Library) Refresh(ctx context.Context) error {
 // Update profiles the skills that are new or have changed, and forgets those that are gone. It calls no model and runs nothing.
 func (l *Library) Update(ctx context.Context) (changes Changes, err error) {
 	err = l.locked(ctx, func() error {
-		present, gone, err := l.survey(ctx)
+		listed, skills, err := l.survey(ctx)
 		if err != nil {
 			return err
 		}
-		changes = Changes{Skills: len(present), Removed: len(gone)}
-		err = l.write(func(w *writer) error {
-			for _, e := range gone {
-				w.remove(e.id)
-				w.exec("DELETE FROM finished")
-			}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-		for batch := range slices.Chunk(present, batchSize) {
-			profiled, err := l.reread(ctx, batch, "DELETE FROM finished")
+		changes = Changes{Skills: skills, Removed: len(listed) - skills}
+		// Each segment is committed apart, so an update that is interrupted loses little.
+		for segment := range bySegment(listed, func(s listing) int64 { return s.id }) {
+			present, gone, err := l.entriesOf(ctx, segment)
 			if err != nil {
 				return err
 			}
-			if changes.Profiled, changes.Unchanged = changes.Profiled+profiled, changes.Unchanged+len(batch)-profiled; l.Progress != nil && len(present) > batchSize {
-				l.Progress(changes.Profiled+changes.Unchanged, len(present))
+			profiled, err := l.reread(ctx, wordindex.SegmentOf(segment[0].id), present, gone, "DELETE FROM finished")
+			if err != nil {
+				return err
+			}
+			changes.Profiled, changes.Unchanged = changes.Profiled+profiled, changes.Unchanged+len(present)-profiled
+			if l.Progress != nil && skills > wordindex.SegmentSize {
+				l.Progress(changes.Profiled+changes.Unchanged, skills)
 			}
 		}
-		return l.finish(ctx, len(present))
+		return l.finish(ctx, skills)
 	})
 	if err == nil && changes.Skills == 0 {
 		err = fmt.Errorf("there is no SKILL.md in or below %s; name a folder of skills", l.Dir)
@@ -103,52 +96,37 @@ func (l *Library) locked(ctx context.Context, update func() error) error {
 	return errors.Join(update(), lock.Close())
 }
 
-// survey pairs the skills on disk with what the index has of them.
-func (l *Library) survey(ctx context.Context) (present []entry, gone map[string]entry, err error) {
-	dirs, err := arms.FindSkills(l.Dir)
-	if err != nil {
-		return nil, nil, err
-	}
-	gone = map[string]entry{}
-	err = store.EachRow(ctx, l.db, func(rows *sql.Rows) error {
-		var e entry
-		err := rows.Scan(&e.id, &e.path, &e.stamp, &e.digest)
-		gone[e.path] = e
-		return err
-	}, "SELECT id, path, stamp, digest FROM skills")
-	for _, dir := range dirs {
-		relative, _ := filepath.Rel(l.Dir, dir) // both are absolute
-		e := gone[filepath.ToSlash(relative)]
-		e.path = filepath.ToSlash(relative)
-		present = append(present, e)
-		delete(gone, e.path)
-	}
-	return present, gone, err
-}
-
-// reread brings some entries up to date in one transaction, which includes the statement ifChanged if any has changed.
-func (l *Library) reread(ctx context.Context, entries []entry, ifChanged string) (profiled int, err error) {
+// reread brings some entries of one segment up to date, and removes the ids that are gone.
+// It does so in one transaction, which includes the statement ifChanged if anything has changed.
+func (l *Library) reread(ctx context.Context, segment int64, entries []entry, gone []int64, ifChanged string) (profiled int, err error) {
 	err = store.Use(l.project.Trials(), func(kept *store.Store) error {
 		isJudged, err := kept.Keys(store.SkillJudgements)
 		if err != nil {
 			return err
 		}
 		return l.write(func(w *writer) error {
+			words := wordindex.NewEdit(segment)
+			for _, id := range gone {
+				w.exec("DELETE FROM skills WHERE id = ?", id)
+				words.Remove(id)
+			}
 			l.readAll(ctx, entries, func(old entry, now reading) {
 				switch {
 				case now.profile != nil:
 					if profiled++; isJudged[now.digest] {
 						w.err = cmp.Or(w.err, now.profile.recall(kept, now.digest))
+						now.encoded = now.profile.encode()
 					}
-					w.replace(now)
+					w.exec("REPLACE INTO skills VALUES (?, ?, ?, ?, ?, ?)", now.id, now.path, now.stamp, now.digest, now.sketch, now.encoded)
+					words.Put(now.id, now.fields)
 				case now.stamp != old.stamp:
 					w.exec("UPDATE skills SET stamp = ? WHERE id = ?", now.stamp, now.id)
 				}
 			})
-			if profiled > 0 {
+			if profiled+len(gone) > 0 {
 				w.exec(ifChanged)
 			}
-			return nil
+			return words.Write(w.tx)
 		})
 	})
 	return profiled, cmp.Or(ctx.Err(), err)
@@ -163,10 +141,18 @@ func (l *Library) readAll(ctx context.Context, entries []entry, take func(old en
 		}
 		readers.Go(func() stream.Callback {
 			now := l.read(old)
+			if now.profile != nil {
+				now.encoded = now.profile.encode()
+			}
 			return func() { take(old, now) }
 		})
 	}
 	readers.Wait()
+}
+
+func (p *Profile) encode() []byte {
+	encoded, _ := json.Marshal(p) // every profile has a JSON form
+	return encoded
 }
 
 func (l *Library) read(old entry) reading {
@@ -174,6 +160,7 @@ func (l *Library) read(old entry) reading {
 	var c *contents
 	f, err := listFolder(l.root, old.path)
 	if err == nil {
+		defer f.close()
 		if now.stamp = f.stamp(); now.stamp != "" && now.stamp == old.stamp {
 			return now
 		}
@@ -183,13 +170,14 @@ func (l *Library) read(old entry) reading {
 		why := whyUnreadable(err)
 		if now.stamp, now.digest = "", digest.Of(why); now.digest != old.digest {
 			now.profile = &Profile{Name: folderName, Unreadable: why}
+			now.fields[nameField] = termsOf(folderName)
 		}
 		return now
 	}
 	if now.digest = c.digest(); now.digest != old.digest {
 		now.profile = new(profileOf(folderName, c))
-		body := wordsOf(c.prose())
-		now.head, now.body, now.sketch = strings.Join(now.profile.headWords(), " "), strings.Join(body, " "), sketchOf(body)
+		now.fields = fieldsOf(now.profile, c)
+		now.sketch = sketchOf(now.fields[bodyField])
 	}
 	return now
 }
@@ -201,14 +189,8 @@ func (l *Library) finish(ctx context.Context, skills int) error {
 		return err
 	}
 	return l.write(func(w *writer) error {
-		w.exec("DELETE FROM common")
-		for _, table := range textTables {
-			if skills > maxScored {
-				w.exec(fmt.Sprintf("INSERT INTO common SELECT '%[1]s', term, doc FROM %[1]s_words WHERE doc > ?", table.name), rareUpTo)
-			}
-		}
 		w.exec("DELETE FROM finished")
 		w.exec("INSERT INTO finished VALUES (?, false)", skills)
-		return l.markCopies(ctx, w)
+		return l.markCopies(ctx, w, skills)
 	})
 }

@@ -10,9 +10,12 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"abtest/internal/feature/library/wordindex"
+	"abtest/internal/testkit/speed/skills"
 )
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -85,9 +88,44 @@ func TestADamagedOrForeignIndexIsBuiltAgain(t *testing.T) {
 	}
 }
 
+func TestDamageWithinTheWordIndexIsReported(t *testing.T) {
+	l := searchable(t)
+	must(l.db.Exec("UPDATE blocks SET postings = substr(postings, 2)"))
+	err := Use(l.project, l.Dir, func(again *Library) error {
+		_, err := again.Search(t.Context(), "merge")
+		return err
+	})
+	if !errors.Is(err, wordindex.ErrDamaged) || !strings.Contains(err.Error(), "delete "+l.project.Libraries()) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestALibraryMaySpanSegments(t *testing.T) {
+	chart := func(kind string) string { return skillText("s", "Draw "+kind+" charts.", kind) }
+	l := libraryOf(t, map[string]string{"a/SKILL.md": chart("bar"), "a-b/SKILL.md": chart("pie"), "c/SKILL.md": chart("line")})
+	// New skills get the ids after this one, which is gone.
+	must(l.db.Exec("INSERT INTO skills VALUES (?, 'b', '', '', NULL, '{}')", wordindex.SegmentSize-2))
+	if got := must(l.Update(t.Context())); got != (Changes{3, 3, 0, 1}) {
+		t.Errorf("first: %+v", got)
+	}
+	writeFiles(t, l.Dir, map[string]string{"a/SKILL.md": chart("area"), "c/SKILL.md": chart("radar")})
+	if got := pathsOf(must(l.Search(t.Context(), "draw charts")).Skills); !slices.Equal(got, []string{"a", "a-b", "c"}) {
+		t.Errorf("after edits in both: %v", got)
+	}
+	check(t, os.RemoveAll(l.Folder("a")))
+	if got := must(l.Update(t.Context())); got != (Changes{2, 0, 2, 1}) {
+		t.Errorf("with one emptied: %+v", got)
+	}
+	for task, want := range map[string]string{"radar": "c", "pie": "a-b", "line": "", "area": ""} {
+		if got := strings.Join(pathsOf(must(l.Search(t.Context(), task)).Skills), " "); got != want {
+			t.Errorf("%s: %q, want %q", task, got, want)
+		}
+	}
+}
+
 func TestUpdatesAtOnceOrInterruptedIndexEachSkillOnce(t *testing.T) {
 	l := libraryOf(t, nil)
-	generate(t, l.Dir, 20)
+	check(t, skills.Write(l.Dir, 20, 1))
 	stopped, stop := context.WithCancel(t.Context())
 	stop()
 	if _, err := l.Update(stopped); !errors.Is(err, context.Canceled) {
@@ -120,9 +158,9 @@ func TestNearCopiesAreFoundAndOthersAreNot(t *testing.T) {
 	for _, text := range texts[:count] {
 		texts = append(texts, slices.Concat(text[:150], strings.Fields(b.words(150))))
 	}
-	var sketches []sketch
+	var sketches []byte
 	for _, text := range texts {
-		sketches = append(sketches, sketchOf(text))
+		sketches = append(sketches, sketchOf(termsOf(strings.Join(text, " ")))...)
 	}
 	found := originals(sketches)
 	for later, earlier := range found {

@@ -1,11 +1,8 @@
 package library
 
 import (
-	"cmp"
 	"database/sql"
-	"encoding/json"
 	"errors"
-	"strings"
 )
 
 // A writer runs the statements of one transaction, and keeps the first error.
@@ -28,35 +25,11 @@ func (l *Library) write(change func(*writer) error) error {
 	return tx.Commit()
 }
 
-// exec returns the id of the last row that was inserted.
-func (w *writer) exec(query string, args ...any) (id int64) {
+func (w *writer) exec(query string, args ...any) {
 	if w.err == nil && w.prepared[query] == nil {
 		w.prepared[query], w.err = w.tx.Prepare(query) //nolint:sqlclosecheck // the transaction closes it
 	}
-	if w.err != nil {
-		return 0
-	}
-	var result sql.Result
-	if result, w.err = w.prepared[query].Exec(args...); w.err == nil {
-		id, w.err = result.LastInsertId()
-	}
-	return id
-}
-
-func (w *writer) replace(r reading) {
-	if r.id != 0 {
-		w.remove(r.id)
-	}
-	profile, err := json.Marshal(r.profile)
-	w.err = cmp.Or(w.err, err)
-	id := w.exec("INSERT INTO skills VALUES (NULL, ?, ?, ?, ?, ?)", r.path, r.stamp, r.digest, r.sketch, string(profile))
-	w.exec("INSERT INTO names (rowid, words) VALUES (?, ?)", id, strings.Join(wordsOf(r.profile.Name), " "))
-	w.exec("INSERT INTO heads (rowid, words) VALUES (?, ?)", id, r.head)
-	w.exec("INSERT INTO bodies (rowid, words) VALUES (?, ?)", id, r.body)
-}
-
-func (w *writer) remove(id int64) {
-	for _, table := range []string{"skills", "copies", "names", "heads", "bodies"} {
-		w.exec("DELETE FROM "+table+" WHERE rowid = ?", id)
+	if w.err == nil {
+		_, w.err = w.prepared[query].Exec(args...)
 	}
 }
