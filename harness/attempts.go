@@ -62,9 +62,9 @@ func (e *Experiment) conditions(after arms.Version, heldOut bool) string {
 
 // resumable returns the confirmation that the store can go on with, if there is one.
 // A store with fewer answers than the ledger knows of is an old copy: going on from it would be a free retry.
-func (e *Experiment) resumable(record record.Record, j *runner.Journal, log ledger.Log, heldOut bool, candidates ...arms.Version) (ledger.Event, bool) {
+func (e *Experiment) resumable(saved record.Record, j *runner.Journal, log ledger.Log, heldOut bool, candidates ...arms.Version) (ledger.Event, bool) {
 	history := e.history(log)
-	for _, attempt := range slices.Backward(record.Attempts) {
+	for _, attempt := range slices.Backward(saved.Attempts) {
 		matches := slices.ContainsFunc(candidates, func(after arms.Version) bool { return attempt.Attempt.Conditions == e.conditions(after, heldOut) })
 		if matches && history.Ranks()[attempt.ID] > 0 && j.Count(gate.Confirm, part(attempt)) >= history.AnswersRecorded(attempt) {
 			return attempt, true
@@ -158,10 +158,10 @@ func (r *run) beginAttempt(claim gate.Claim) error {
 	})
 }
 
-func (r *run) recordVerdict(result *result.Result) error {
+func (r *run) recordVerdict(res *result.Result) error {
 	event := r.event(ledger.Verdict)
 	event.Verdict = &ledger.Decision{
-		Verdict: string(result.Verdict), Scope: string(result.Scope), Reason: result.LedgerReason(), Diff: result.Edit.Diff, Simulated: result.Simulated,
+		Verdict: string(res.Verdict), Scope: string(res.Scope), Reason: res.LedgerReason(), Diff: res.Edit.Diff, Simulated: res.Simulated,
 	}
 	if r.attempt.Attempt != nil {
 		event.Verdict.Attempt, event.Verdict.Answers = r.attempt.ID, r.journal.Count(gate.Confirm, part(r.attempt))

@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"cmp"
 	"slices"
 
 	"abtest/harness/gate"
@@ -27,7 +26,7 @@ func (r *run) conclusion(verdict gate.Verdict) *record.Conclusion {
 	outcome := r.journal.Outcome
 	res := &result.Result{
 		Experiment: r.ID, Kind: result.KindRun, Verdict: verdict, Scope: gate.SeenTasks, Stage: gate.Screen, Attempt: r.rank, Simulated: r.Models.Simulated(),
-		Arms: map[result.Role]result.ArmSummary{}, Edit: result.SummarizeEdit(r.edit.Skill, r.edit.Before, r.after()), Spent: r.spent(), Swap: r.swap(),
+		Arms: map[result.Role]result.ArmSummary{}, Edit: result.SummarizeEdit(r.edit.Skill, r.edit.Before, r.after()), Spent: r.record.Spent(r.journal), Swap: r.swap(),
 		FailingScripts: r.failingScripts, Setup: result.Setup{Command: r.options.CommandLine.Again(), Seed: r.Seed, Gate: r.Gate, Budget: r.Budget},
 	}
 	var counted []runner.Trial
@@ -115,74 +114,25 @@ func (r *run) devStages() []*stage.Pairs {
 	return slices.DeleteFunc([]*stage.Pairs{r.measure, r.beside}, func(s *stage.Pairs) bool { return s == nil || s.Gate.Pairs() == 0 })
 }
 
-func describePairs(result *result.Result, s *stage.Pairs, outcome func(runner.Trial) result.Outcome) {
-	result.Stage, result.Scope = s.Stage, s.Gate.Scope()
-	if result.Effect = s.Gate.Effect(); result.Effect != nil && !result.Effect.Rough {
-		result.Confidence = 1 - 2/s.Gate.IntervalThreshold()
+func describePairs(res *result.Result, s *stage.Pairs, outcome func(runner.Trial) result.Outcome) {
+	res.Stage, res.Scope = s.Stage, s.Gate.Scope()
+	if res.Effect = s.Gate.Effect(); res.Effect != nil && !res.Effect.Rough {
+		res.Confidence = 1 - 2/s.Gate.IntervalThreshold()
 	}
 	if general, ok := s.Gate.GeneralInterval(); ok && s.Gate.HeldOut {
-		result.General = &general
+		res.General = &general
 	}
-	if !result.Verdict.Promotes() && result.Scope == gate.General {
-		result.Scope = gate.TheseTasks
+	if !res.Verdict.Promotes() && res.Scope == gate.General {
+		res.Scope = gate.TheseTasks
 	}
-	result.Arms, result.Preference = s.ArmSummaries(outcome), s.Preferences()
-	if result.Swap == nil {
-		result.Families = s.Groups(outcome, func(_ runner.KeyedTask, m models.Model) []string { return []string{m.Family} })
+	res.Arms, res.Preference = s.ArmSummaries(outcome), s.Preferences()
+	if res.Swap == nil {
+		res.Families = s.Groups(outcome, func(_ runner.KeyedTask, m models.Model) []string { return []string{m.Family} })
 	} else {
-		result.MeasureSwap(stage.Replies(outcome, s))
+		res.MeasureSwap(stage.Replies(outcome, s))
 	}
-	result.Models = s.Groups(outcome, func(_ runner.KeyedTask, m models.Model) []string { return []string{result.Swap.Heading(m.Name)} })
-	result.Tags = s.Groups(outcome, func(item runner.KeyedTask, _ models.Model) []string { return item.Task.Tags })
-}
-
-const (
-	// projectionLimit is the most pairs that it is worth suggesting.
-	projectionLimit = 20_000
-	// For a run that has no pairs to go by: what a gain of 20 points takes with held-out tasks, and a fixed check without.
-	typicalPairs, typicalSmallPairs = 180, 30
-)
-
-// shortfall projects what would settle the experiment if its pairs went on as they have.
-func (r *run) shortfall() *result.Shortfall {
-	if s := r.last(); s != nil && (s.Gate.Verdict() != s.Gate.Verdict().Reported() || s.Gate.Reason() == gate.OthersUnsettled && !r.outOfBudget) {
-		return &result.Shortfall{}
-	}
-	if !r.outOfBudget {
-		have := len(r.split.rotation.Draw(r.suite, r.Draw))
-		if r.confirm != nil {
-			have = len(r.confirm.Gate.Tasks)
-		}
-		// Half of new tasks are held out. Twice as many narrow the general interval by about a third.
-		return &result.Shortfall{Tasks: 2 * max(gate.GeneralTasks-have, have)}
-	}
-	pairs := typicalSmallPairs
-	if r.split.heldOut() {
-		pairs = typicalPairs
-	}
-	switch s := r.last(); {
-	case r.purpose == forNoise:
-		pairs = r.measure.Gate.FixedPairs
-	case r.guard != nil:
-		pairs = gate.MostCasePairs / 2 * len(r.guard.Named(gate.Inconclusive))
-	// The few pairs of an unfinished first look are no guide.
-	case s != nil && s.Looked():
-		var settles bool
-		if pairs, settles = r.protocol(r.split, r.dev).PairsLeft(s.Gate, cmp.Or(r.rank, r.history(r.log).NextAttempt()), r.Draw, projectionLimit); !settles {
-			return &result.Shortfall{Tasks: max(len(r.items), gate.GeneralTasks)}
-		}
-	}
-	trials := 2 * pairs
-	if r.library != nil && r.purpose != forNoise {
-		trials += pairs
-	} else if r.last() == nil {
-		trials += gate.BaselineCells
-	}
-	if r.selection != nil {
-		trials += r.selection.TrialsLeft()
-	}
-	trials = result.RoundUp(trials)
-	return &result.Shortfall{Trials: trials, USD: float64(trials) * r.costPerTrial(r.record.TrialsSpent(r.journal))}
+	res.Models = s.Groups(outcome, func(_ runner.KeyedTask, m models.Model) []string { return []string{res.Swap.Heading(m.Name)} })
+	res.Tags = s.Groups(outcome, func(item runner.KeyedTask, _ models.Model) []string { return item.Task.Tags })
 }
 
 func (r *run) facts() result.Facts {

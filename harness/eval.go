@@ -39,7 +39,7 @@ func NewEval(c *config.Config, options Options, repeat int) (*Eval, error) {
 
 // loadPresent sets the text on disk beside the old one that a run would take or, if there is none, beside itself.
 func (e *Experiment) loadPresent() (err error) {
-	old, present := e.armsRequest(), e.armsRequest()
+	old, present := e.textsRequest(), e.textsRequest()
 	old.BeforeOnly = true
 	for _, version := range append([]arms.Source{old.Before}, old.After...) {
 		if version.Name != "" {
@@ -76,7 +76,7 @@ func (v *Eval) Run(ctx context.Context, spent result.Spent, observe func(runner.
 		Project: e.Project, ID: e.ID, Budget: result.Budget{Trials: earlier.Trials + left.Trials, USD: earlier.USD + left.USD},
 		Concurrency: e.Concurrency, Ready: e.Models.CheckKeys, Simulated: e.Models.Simulated(),
 		Observe: func(p runner.Progress) {
-			p.Spent, p.Budget = p.Spent.Plus(earlier.Negated()), result.Budget{Trials: min(left.Trials, len(trials)), USD: left.USD}
+			p.Spent, p.Budget = p.Spent.Minus(earlier), result.Budget{Trials: min(left.Trials, len(trials)), USD: left.USD}
 			observe(p)
 		},
 	}
@@ -100,7 +100,7 @@ func (v *Eval) Run(ctx context.Context, spent result.Spent, observe func(runner.
 
 func (v *Eval) pass(ctx context.Context, e *Experiment, r *runner.Runner, trials []runner.Trial, chosen []runner.KeyedTask, summary *result.Eval, earlier result.Spent) (*record.Conclusion, error) {
 	outcomes, err := r.Batch(ctx, trials)
-	v.Paid = r.Spent().Plus(earlier.Negated()).Plus(result.Spent{USD: r.Assumed()})
+	v.Paid = r.Spent().Minus(earlier).Plus(result.Spent{USD: r.Assumed()})
 	if summary.OutOfBudget = errors.Is(err, models.ErrBudget); err != nil && !summary.OutOfBudget {
 		return nil, err
 	}

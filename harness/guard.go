@@ -76,7 +76,7 @@ func (r *run) guardAgain(ctx context.Context) error {
 	res := c.Result
 	res.Stages, res.Cases = slices.DeleteFunc(res.Stages, func(s result.StageSummary) bool { return s.Stage == gate.Regress }), nil
 	c.Attach(r.guard.Describe(res, r.journal.Outcome), r.journal.Outcome)
-	c.Protected, c.Settings, c.Rules, res.Spent = r.protected(), r.settings(gateRules), gateRules, r.spent()
+	c.Protected, c.Settings, c.Rules, res.Spent = r.protected(), r.settings(gateRules), gateRules, r.record.Spent(r.journal)
 	res.Search, res.Refinement = nil, nil
 	if blocked {
 		res.Verdict, res.Reason = gate.Mixed, res.Breaks(r.guard.Named(gate.Blocked))

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"time"
 
-	"abtest/harness/gate"
 	"abtest/internal/base/ledger"
 	"abtest/internal/base/record"
 	"abtest/tasks"
@@ -17,10 +16,9 @@ type Inventory struct {
 	Tasks []TaskStatus
 	// Attempts counts the confirmations so far on the before text.
 	Attempts int
-	NextBar  float64
 }
 
-// A TaskStatus is one task's side and past. Side is dev, holdout or retired; for a new task, the one that it will get.
+// A TaskStatus is one task's side and past. Split is dev, holdout or retired; for a new task, the one that it will get.
 type TaskStatus struct {
 	// Of a live held-out task, only the id and tags are given.
 	tasks.Task
@@ -47,7 +45,7 @@ func (e *Experiment) Inventory() (*Inventory, error) {
 	upcoming := maps.Clone(rotation)
 	upcoming.Divide(e.suite, e.Holdout)
 	past := taskEvents(history)
-	inventory := &Inventory{Skill: e.edit.Skill.Key(), Attempts: len(history.Attempts()), NextBar: gate.Threshold(history.NextAttempt())}
+	inventory := &Inventory{Skill: e.edit.Skill.Key(), Attempts: len(history.Attempts())}
 	for _, task := range e.suite {
 		prompt := task.PromptKey()
 		standing, known := rotation[prompt]

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"abtest/harness/stage"
+
 	"abtest/arms"
 	"abtest/arms/lint"
 	"abtest/harness/result"
@@ -32,7 +34,7 @@ type library struct {
 
 // loadLibrary snapshots the library, and fixes each task's subset before any answer exists.
 func (e *Experiment) loadLibrary() error {
-	request := e.armsRequest()
+	request := e.textsRequest()
 	if request.Before.Name != "" {
 		return fmt.Errorf("%s: a library has no old version, as the whole of it is compared with the recommended subset; leave out --before", e.Path)
 	}
@@ -72,7 +74,9 @@ func (l *library) stock(snapshot *arms.Library, set runner.ModelSet) (notes []st
 	var skipped []string
 	for _, member := range snapshot.Members {
 		// A skill with another inside it is itself loaded.
-		stops := func(finding lint.Finding) bool { return stopsLoading(set, finding) && finding.Rule != "nested-skill" }
+		stops := func(finding lint.Finding) bool {
+			return stage.StopsLoading(set, finding) && finding.Rule != "nested-skill"
+		}
 		if slices.ContainsFunc(lint.Check(member.Name, member.Main, member.Files), stops) {
 			skipped = append(skipped, member.Name)
 			continue

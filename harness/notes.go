@@ -67,8 +67,8 @@ func (r *run) nearMissNotes() []string {
 		"If those should pass, use a `regex` or `contains` check; the saved dev answers are then regraded, not paid for again.", missed, which, len(failed), example)}
 }
 
-func clearlyMoved(result *result.Result) (names []string) {
-	for _, task := range result.Tasks {
+func clearlyMoved(res *result.Result) (names []string) {
+	for _, task := range res.Tasks {
 		if task.Clear {
 			names = append(names, fmt.Sprintf("%s (%s)", task.ID, wording.Points(task.Change())))
 		}
@@ -86,17 +86,17 @@ func (e *Experiment) splitNotes(s split) (notes []string) {
 	return notes
 }
 
-func (r *run) confirmationNotes(result *result.Result) (notes []string) {
+func (r *run) confirmationNotes(res *result.Result) (notes []string) {
 	if r.confirm == nil {
 		return nil
 	}
-	if result.Verdict == gate.Improved {
+	if res.Verdict == gate.Improved {
 		if unchallenged := r.confirm.Gate.AtCeiling(); len(unchallenged) > 1 {
 			notes = append(notes, wording.Sentence(r.labels().Before+" already passed nearly everything, so the gain was not required to show in more than one family", false))
 		} else if len(unchallenged) == 1 {
 			notes = append(notes, fmt.Sprintf("Apart from %s, the models had no room to gain: they already passed with %s.", wording.List(r.familyNames(unchallenged)), r.labels().Before))
 		}
-		if result.Scope == gate.SeenTasks {
+		if res.Scope == gate.SeenTasks {
 			notes = append(notes, "To try it on new tasks, add some marked `split: holdout`, or have `abtest tasks draft` write them, and leave gate.holdout on.")
 		}
 	}

@@ -20,8 +20,8 @@ func (e *Experiment) Plan(runs int) (*result.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	var record record.Record
-	stored, err := runner.Peek(e.Project, e.ID, &record)
+	var saved record.Record
+	journal, err := runner.Peek(e.Project, e.ID, &saved)
 	if err != nil {
 		return nil, err
 	}
@@ -30,12 +30,12 @@ func (e *Experiment) Plan(runs int) (*result.Plan, error) {
 		return nil, err
 	}
 	p := &result.Plan{
-		Experiment: e.ID, Simulated: e.Models.Simulated(), HeldOut: len(e.suite) - len(s.Dev), Gate: e.Gate, Budget: e.Budget, Spent: stored.Spent().Plus(result.Spent{USD: record.AuthorUSD}),
+		Experiment: e.ID, Simulated: e.Models.Simulated(), HeldOut: len(e.suite) - len(s.Dev), Gate: e.Gate, Budget: e.Budget, Spent: saved.Spent(journal),
 		Notes: e.cautions(s), Skipped: e.Skipped, Next: result.NextStep{Say: "Start it", Command: e.options.CommandLine.Again()},
 	}
 	e.describe(p, s)
-	if e.isDecided(record.Conclusion) {
-		p.Decided, p.Next.Say = record.Conclusion.Result.Verdict, "It is decided, so this costs nothing and prints the verdict"
+	if e.isDecided(saved.Conclusion) {
+		p.Decided, p.Next.Say = saved.Conclusion.Result.Verdict, "It is decided, so this costs nothing and prints the verdict"
 		if p.Decided == gate.Inconclusive {
 			p.Next.Say = "It ended inconclusive. This costs nothing, and prints what it would take to go on"
 		}
@@ -43,7 +43,7 @@ func (e *Experiment) Plan(runs int) (*result.Plan, error) {
 	if err := e.checkRunnable(); err != nil {
 		p.Notes = append(p.Notes, strings.Split(err.Error(), "\n")...)
 	}
-	p.USDPerTrial, p.Pace = e.costPerTrial(record.TrialsSpent(stored)), e.Pace()
+	p.USDPerTrial, p.Pace = e.costPerTrial(saved.TrialsSpent(journal)), e.Pace()
 	dev := e.placesOf(promptsOf(s.Dev))
 	protocol := e.protocol(s, dev)
 	if e.purpose == forNoise {
@@ -54,7 +54,7 @@ func (e *Experiment) Plan(runs int) (*result.Plan, error) {
 	if len(e.edit.After) > 1 {
 		p.Notes = append(p.Notes, "The trials include picking one candidate. The chances are those of the winner, if its true gain is as shown.")
 	}
-	attempt, resuming := e.resumable(record, stored, log, s.heldOut(), e.edit.After...)
+	attempt, resuming := e.resumable(saved, journal, log, s.heldOut(), e.edit.After...)
 	draw := attempt.Attempt
 	switch {
 	case resuming:
@@ -77,12 +77,12 @@ func (e *Experiment) Plan(runs int) (*result.Plan, error) {
 
 // Spent returns what every run of the experiment has cost so far.
 func (e *Experiment) Spent() (result.Spent, error) {
-	var record record.Record
-	stored, err := runner.Peek(e.Project, e.ID, &record)
+	var saved record.Record
+	journal, err := runner.Peek(e.Project, e.ID, &saved)
 	if err != nil {
 		return result.Spent{}, err
 	}
-	return stored.Spent().Plus(result.Spent{USD: record.AuthorUSD}), nil
+	return saved.Spent(journal), nil
 }
 
 // Check returns what would stop a run before its first call. An experiment that has reached a verdict may need no call, and passes.
@@ -149,10 +149,8 @@ func (e *Experiment) forecast(p *result.Plan, protocol gate.Protocol, runs int) 
 	if err := e.findReusable(&study, dev); err != nil {
 		return err
 	}
-	p.Study, p.Forecast = study, simulate.Forecast(study, runs, e.Seed)
-	for i, prospect := range p.Forecast {
-		p.Forecast[i].USD = float64(prospect.Trials) * p.USDPerTrial
-	}
+	p.Study = study
+	p.SetForecast(simulate.Forecast(study, runs, e.Seed))
 	if p.Reach = p.ReachWith("budget"); p.Decided == "" && study.Trials < runner.DefaultTrials && !slices.ContainsFunc(p.Forecast, result.IsReliable) {
 		study.Trials = runner.DefaultTrials
 		p.SuggestBudget(e.options.CommandLine, simulate.Forecast(study, runs, e.Seed))

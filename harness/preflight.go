@@ -3,7 +3,6 @@ package harness
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,7 +10,6 @@ import (
 	"strings"
 
 	"abtest/arms"
-	"abtest/arms/lint"
 	"abtest/harness/runner"
 	"abtest/harness/stage"
 	"abtest/internal/base/ledger"
@@ -20,71 +18,6 @@ import (
 	"abtest/models"
 	"abtest/tasks"
 )
-
-// findingsShown is how many of an edit's lint findings a run repeats.
-const findingsShown = 5
-
-// ErrUnloadable refuses an edit after which no agent would load the skill.
-var ErrUnloadable = errors.New("the skill unloadable")
-
-// lintEdit returns the findings that the edit introduced. It refuses one after which an agent would no longer load the skill.
-func (e *Experiment) lintEdit() (notes []string, err error) {
-	skill := e.edit.Skill
-	if !skill.Native() {
-		return nil, nil
-	}
-	check := func(v arms.Version) []lint.Finding {
-		return lint.Check(runner.FolderName(skill, v), skill.Main, v.Files)
-	}
-	if err := e.edit.CheckUnfollowed(); err != nil {
-		return nil, err
-	}
-	var before []lint.Finding
-	if e.edit.Before.Files != nil {
-		before = check(e.edit.Before)
-	}
-	loaded := e.edit.Before.Files != nil && !slices.ContainsFunc(before, func(f lint.Finding) bool { return stopsLoading(e.Models, f) })
-	for _, after := range e.edit.After {
-		findings := check(after)
-		introduced := lint.Introduced(before, findings)
-		for i, finding := range introduced {
-			finding.File = skill.Path(finding.File)
-			if loaded && stopsLoading(e.Models, finding) {
-				return nil, fmt.Errorf("the edit (%s) makes %w, so nothing was run. %s", after.Name, ErrUnloadable, finding)
-			}
-			if i < findingsShown {
-				notes = append(notes, fmt.Sprintf("The edit (%s) adds a lint finding. %s", after.Name, finding))
-			}
-		}
-		if err := cmp.Or(e.checkCodexLoads(e.edit.Before, before), e.checkCodexLoads(after, findings)); err != nil {
-			return nil, err
-		}
-		if more := len(introduced) - findingsShown; more > 0 {
-			notes = append(notes, fmt.Sprintf("It adds %s more; `abtest lint` lists them.", wording.Plural(more, "finding")))
-		}
-	}
-	return notes, nil
-}
-
-// stopsLoading passes over a byte-order mark unless Codex is tested. Editors add one unasked, and nothing else minds it.
-func stopsLoading(p runner.ModelSet, finding lint.Finding) bool {
-	return finding.Unloadable && (finding.Rule != "bom" || hasCodex(p))
-}
-
-func hasCodex(p runner.ModelSet) bool {
-	return slices.ContainsFunc(p.Answering(), func(model models.Model) bool { return model.IsAgent() && model.Spec.Agent.Kind == models.Codex })
-}
-
-// checkCodexLoads refuses a version that Codex would skip, which would stop the run after its first trial.
-func (e *Experiment) checkCodexLoads(version arms.Version, findings []lint.Finding) error {
-	for _, finding := range findings {
-		if finding.Unloadable && finding.Severity == lint.Error && hasCodex(e.Models) {
-			finding.File = e.edit.Skill.Path(finding.File)
-			return fmt.Errorf("there is no use in testing %s on Codex, which would not load it; mend it or, if it is the old version, pass --before none. %s", version.Name, finding)
-		}
-	}
-	return nil
-}
 
 // blindSpots says which parts of the skill or the edit some subjects never meet.
 func (e *Experiment) blindSpots() (notes []string) {

@@ -9,12 +9,12 @@ import (
 )
 
 // earlier returns what it cost to arrive at the edit. That counts against the budget.
-func (e *Experiment) earlier() result.Spent { return earlierWork(e.training, e.refinement) }
+func (e *Experiment) earlier() result.Spent { return earlierWork(e.search, e.refinement) }
 
-func earlierWork(training *result.SearchLog, refinement *result.Refinement) result.Spent {
+func earlierWork(search *result.SearchLog, refinement *result.Refinement) result.Spent {
 	switch {
-	case training != nil:
-		return training.Spent
+	case search != nil:
+		return search.Spent
 	case refinement != nil:
 		return refinement.Spent
 	}
@@ -27,7 +27,7 @@ func (e *Experiment) CheckRefinable() error {
 		return fmt.Errorf("%s: a library has no edit to reword; leave out --refine", e.Path)
 	}
 	if e.Models.Swaps() {
-		return e.errSwap("--refine")
+		return errSwap(e.Path, "--refine")
 	}
 	if e.Author == nil {
 		return fmt.Errorf("%s: --refine needs an author to reword the edit; set `author: provider/model`, or pass --author", e.Path)

@@ -47,7 +47,7 @@ func (g Regression) Run(ctx context.Context, observe func(runner.Progress)) (res
 			g.Cases[i].Problem = record.CheckJudge(log, c.Models.Judge.Identity(), record.Criteria(c.Tasks...))
 		}
 	}
-	review := stage.ReviewCases(g.Cases, g.ScriptRoot, stopsLoading)
+	review := stage.ReviewCases(g.Cases, g.ScriptRoot)
 	runs := review.Runs
 	everyone := runs.Measured().Everyone()
 	g.Budget = everyone.Budget(g.Budget)
@@ -59,8 +59,8 @@ func (g Regression) Run(ctx context.Context, observe func(runner.Progress)) (res
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
-	var theRecord record.Record
-	if err := r.LoadRecord(&theRecord); err != nil {
+	var saved record.Record
+	if err := r.LoadRecord(&saved); err != nil {
 		return nil, err
 	}
 	for _, c := range runs.Measured() {
@@ -85,10 +85,10 @@ func (g Regression) Run(ctx context.Context, observe func(runner.Progress)) (res
 		}
 		res.FailingScripts = append(res.FailingScripts, scripts...)
 	}
-	theRecord.AssumedUSD += r.Assumed()
-	res.Notes = slices.Concat(res.Notes, review.Notes, result.TrialNotes(res), result.AssumedNotes(theRecord.AssumedUSD))
-	theRecord.Conclusion = &record.Conclusion{Result: res}
-	theRecord.Conclusion.Attach(counted, r.Journal.Outcome)
+	saved.AssumedUSD += r.Assumed()
+	res.Notes = slices.Concat(res.Notes, review.Notes, result.TrialNotes(res), result.AssumedNotes(saved.AssumedUSD))
+	saved.Conclusion = &record.Conclusion{Result: res}
+	saved.Conclusion.Attach(counted, r.Journal.Outcome)
 	for _, c := range runs.Measured() {
 		if change := result.SummarizeEdit(c.Skill, c.Accepted, c.Present); !slices.ContainsFunc(res.Changes, func(e *result.EditSummary) bool { return *e == *change }) {
 			res.Changes = append(res.Changes, change)
@@ -104,7 +104,7 @@ func (g Regression) Run(ctx context.Context, observe func(runner.Progress)) (res
 	}
 	res.Verdict, res.Reason = review.Headline(res, g.Base)
 	res.Next = g.nextStep(res)
-	return theRecord.Publish(r.LockedStore, g.Project)
+	return saved.Publish(r.LockedStore, g.Project)
 }
 
 func (g Regression) nextStep(res *result.Result) result.NextStep {

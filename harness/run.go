@@ -48,28 +48,28 @@ type run struct {
 
 // Run goes on from the stored trials until there is a verdict. A decided experiment makes no call.
 // If the run breaks it returns a *BrokenError, and if ctx ends, ctx's error.
-func (e *Experiment) Run(ctx context.Context, observe func(runner.Progress)) (result *result.Result, err error) {
+func (e *Experiment) Run(ctx context.Context, observe func(runner.Progress)) (res *result.Result, err error) {
 	if e.purpose > forNoise {
 		return nil, errors.New("an experiment that is only inspected cannot run")
 	}
 	// A run takes the order of the candidates from the store, and so has a copy.
 	r := &run{Experiment: new(*e)}
 	r.ready = sync.OnceValue(r.checkReady)
-	if result, err = r.recall(); result == nil && err == nil {
-		result, err = r.execute(ctx, observe)
+	if res, err = r.recall(); res == nil && err == nil {
+		res, err = r.execute(ctx, observe)
 	}
 	if err != nil || e.purpose == forNoise {
-		return result, err
+		return res, err
 	}
 	if r.isFinal() && r.askedOtherwise() {
-		result.Notes = append(result.Notes, "The confirmation is final, and was made under other `gate` settings or for another target. To test "+e.labels().After+" under the present ones, run with another --seed.")
+		res.Notes = append(res.Notes, "The confirmation is final, and was made under other `gate` settings or for another target. To test "+e.labels().After+" under the present ones, run with another --seed.")
 	}
-	result.Notes = append(result.Notes, ciNotes()...)
-	return result, nil
+	res.Notes = append(res.Notes, ciNotes()...)
+	return res, nil
 }
 
 // recall returns the stored verdict if it still stands, without reading a trial.
-func (r *run) recall() (result *result.Result, err error) {
+func (r *run) recall() (res *result.Result, err error) {
 	s, err := runner.Lock(r.Project, r.ID)
 	if err != nil {
 		return nil, err
@@ -125,20 +125,16 @@ func (r *run) execute(ctx context.Context, observe func(runner.Progress)) (res *
 	return r.publish(r.runner.LockedStore)
 }
 
-func (r *run) spent() result.Spent {
-	return r.journal.Spent().Plus(result.Spent{USD: r.record.AuthorUSD})
-}
-
 func (r *run) save() error { return r.record.Save(r.runner.LockedStore, r.Project) }
 
 func (r *run) publish(s *runner.LockedStore) (*result.Result, error) {
-	result := r.record.Conclusion.Result
-	if r.training != nil || r.refinement != nil {
-		own := result.Spent.Plus(earlierWork(result.Search, result.Refinement).Negated())
-		result.Search, result.Refinement, result.Spent = r.training, r.refinement, r.earlier().Plus(own)
+	res := r.record.Conclusion.Result
+	if r.search != nil || r.refinement != nil {
+		own := res.Spent.Minus(earlierWork(res.Search, res.Refinement))
+		res.Search, res.Refinement, res.Spent = r.search, r.refinement, r.earlier().Plus(own)
 	}
-	if result.Next = result.NextStep(r.options.CommandLine); r.library != nil {
-		result.Next = result.LibraryStep(r.options.CommandLine, r.Arms.Skill.Path())
+	if res.Next = res.NextStep(r.options.CommandLine); r.library != nil {
+		res.Next = res.LibraryStep(r.options.CommandLine, r.Arms.Skill.Path())
 	}
 	return r.record.Publish(s, r.Project)
 }

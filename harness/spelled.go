@@ -47,5 +47,5 @@ func (e *Experiment) spelledOut(s split) []string {
 
 // isWorkedExample reports whether a search chose to show this dev task with its answer. Held-out tasks then decide.
 func (e *Experiment) isWorkedExample(task tasks.Task) bool {
-	return e.training != nil && slices.ContainsFunc(e.training.Edits, func(edit result.EditRecord) bool { return edit.ExampleOf == task.ID })
+	return e.search != nil && slices.ContainsFunc(e.search.Edits, func(edit result.EditRecord) bool { return edit.ExampleOf == task.ID })
 }

@@ -5,6 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"abtest/arms"
+	"abtest/models"
+	"abtest/tasks"
+
 	"abtest/harness/gate"
 	"abtest/harness/result"
 	"abtest/harness/runner"
@@ -108,4 +112,50 @@ func (r *run) arms(design gate.Design) stage.Arms {
 
 func (r *run) confirmation(design gate.Design, number int) *stage.Pairs {
 	return stage.NewPairs(r.factory(gate.Confirm, confirmPart(number)), design, r.items, r.arms(design))
+}
+
+// protocol returns the stages of a run that measures on the given dev tasks.
+func (e *Experiment) protocol(s split, dev []int) gate.Protocol {
+	p := gate.Protocol{Settings: e.Gate, Suite: stage.Suite(e.items), Dev: dev, Candidates: len(e.edit.After), NoScreen: e.options.NoScreen}
+	// The screen's answers serve measure, and would be timed under a lighter load than their partners.
+	p.NoScreen = p.NoScreen || slices.ContainsFunc(e.suite, tasks.Task.Timed)
+	_, p.FamilyOf = e.Models.Families()
+	// A library has no check to fix, and a general claim is about all of them.
+	p.NoSearch = p.NoSearch || e.library != nil || p.NeedGeneral
+	if p.HeldOut = e.placesOf(promptsOf(s.Holdout)); s.Exhausted {
+		// A confirmation that is under way goes on with the tasks that it retired.
+		for task := range e.items {
+			if _, isDev := slices.BinarySearch(dev, task); !isDev {
+				p.HeldOut = append(p.HeldOut, task)
+			}
+		}
+	}
+	p.Named = e.withCarriers(p.HeldOut)
+	return p
+}
+
+func (e *Experiment) factory(stage gate.Stage, part string) runner.TrialFactory {
+	return runner.TrialFactory{Sampling: e.sampling, Stage: stage, Part: part, Subjects: e.Models.Subjects, Grader: e.grader}
+}
+
+// arm returns what the subjects get of a version.
+func (e *Experiment) arm(version arms.Version) runner.Arm {
+	a := runner.SkillArm(e.edit.Skill, version)
+	switch {
+	case e.library == nil:
+		return a
+	case version.Digest() == e.edit.Before.Digest():
+		return libraryArm{a, func(tasks.Task) models.Library { return e.library.whole }}
+	}
+	return libraryArm{a, e.library.recommended}
+}
+
+// hasBaseline reports whether running with no skill says anything. For a new skill, before is the baseline.
+// A task that is only values for the prompt file cannot be asked without it, and no skill cannot be loaded.
+func (e *Experiment) hasBaseline() bool {
+	gradesAnswer := func(task tasks.Task) bool {
+		return slices.ContainsFunc(task.Checks, func(check tasks.Check) bool { return !isTrigger(check) })
+	}
+	return !e.NoBaseline && e.edit.Before.Text != "" && slices.ContainsFunc(e.suite, gradesAnswer) &&
+		!slices.ContainsFunc(e.suite, func(task tasks.Task) bool { return task.Prompt == "" })
 }

@@ -19,20 +19,20 @@ func (e *Experiment) admitSwap() error {
 		return nil
 	}
 	if e.Arms.Library || e.Lesson != "" || e.purpose == forVerdict && (len(e.Fix.Tasks) > 0 || e.Fix.Check != "") {
-		return e.errSwap("a library, a lesson or a named target")
+		return errSwap(e.Path, "a library, a lesson or a named target")
 	}
 	// The question is about the model as a whole, and what the skill adds to the old one is beside it.
 	e.Gate.NoSearch, e.NoBaseline = true, true
 	return nil
 }
 
-func (e *Experiment) errSwap(with string) error {
-	return fmt.Errorf("%s: a model's `after` does not go with %s; leave one of them out", e.Path, with)
+func errSwap(path, with string) error {
+	return fmt.Errorf("%s: a model's `after` does not go with %s; leave one of them out", path, with)
 }
 
 // loadSwap takes the edit if there is one, and otherwise gives both arms the same text.
 func (e *Experiment) loadSwap() (err error) {
-	request := e.armsRequest()
+	request := e.textsRequest()
 	e.edit, err = arms.Load(e.Project.Root, request)
 	_, unseen := errors.AsType[arms.UnseenError](err)
 	switch {

@@ -10,7 +10,7 @@ import (
 // TimeLeft words the longest that a budget can last, if spending goes on as it has since the start. At first it says nothing.
 func TimeLeft(start, now result.Spent, budget result.Budget, elapsed time.Duration) string {
 	const fewestSeconds = 5
-	done, left := now.Plus(start.Negated()), budget.Less(now)
+	done, left := now.Minus(start), budget.Less(now)
 	if done.Trials <= 0 || elapsed.Seconds() < fewestSeconds {
 		return ""
 	}

@@ -9,6 +9,7 @@ import (
 	"abtest/harness"
 	"abtest/harness/config"
 	"abtest/harness/result"
+	"abtest/models"
 	"abtest/tasks"
 )
 
@@ -44,3 +45,12 @@ func (f *authorFlags) runLine(e *harness.Experiment, run result.CommandLine) str
 
 // questionsAtOnce defaults to the most that an endpoint takes. The pool holds an agent to fewer.
 func questionsAtOnce(c *config.Config) int { return cmp.Or(c.Concurrency, 16) }
+
+// parseAuthor reads the value of --author. It returns nil if that is empty.
+func parseAuthor(name string) (*models.Model, error) {
+	if name == "" {
+		return nil, nil
+	}
+	model, _, err := config.ParseModel("--author", name)
+	return &model, err
+}

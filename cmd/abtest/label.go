@@ -27,9 +27,9 @@ Each label goes to the ledger at once, with the answer's text, and the same comm
 		Args:    takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if export != "" {
-				return a.exportLabels(append(args, "")[0], export)
+				return a.exportLabels(argumentOr(args, ""), export)
 			}
-			stored, err := a.find(append(args, "")[0])
+			stored, err := a.find(argumentOr(args, ""))
 			if err != nil {
 				return err
 			}

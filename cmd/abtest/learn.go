@@ -63,14 +63,14 @@ Exit codes:
 			if f.run {
 				f.options.Runner = lessonRunner{a, cmd, book}
 			}
-			result, err := learn.Learn(cmd.Context(), book, f.options)
-			if result == nil {
+			res, err := learn.Learn(cmd.Context(), book, f.options)
+			if res == nil {
 				return err
 			}
-			if result.Capped {
+			if res.Capped {
 				a.exitCode = gate.Inconclusive.ExitCode()
 			}
-			return cmp.Or(show(a, result, learn.PrintResult), err)
+			return cmp.Or(show(a, res, learn.PrintResult), err)
 		},
 	}
 	flags := cmd.Flags()

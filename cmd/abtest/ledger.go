@@ -58,7 +58,7 @@ func (a *app) ledgerListCommand() *cobra.Command {
 		Example: "  abtest ledger list --todo",
 		Args:    takes(0, 1),
 		RunE: a.withBook(func(_ *cobra.Command, book lessons.Book, args []string) error {
-			filter.Skill = append(args, "")[0]
+			filter.Skill = argumentOr(args, "")
 			list, err := book.List(filter)
 			if err != nil {
 				return err

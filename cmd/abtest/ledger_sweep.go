@@ -38,7 +38,7 @@ again only when a lesson or its skill changes.`,
 			if err != nil {
 				return err
 			}
-			found, err := progress.Interruptible(cmd.Context(), func() (*sweep.Sweep, error) { return sweep.Gather(book, append(args, "")[0]) })
+			found, err := progress.Interruptible(cmd.Context(), func() (*sweep.Sweep, error) { return sweep.Gather(book, argumentOr(args, "")) })
 			if err != nil {
 				return err
 			}
@@ -66,11 +66,9 @@ again only when a lesson or its skill changes.`,
 func (f *sweepFlags) candidate(cmd *cobra.Command, state string) (c *config.Config, err error) {
 	switch c = new(config.Config); {
 	case f.author != "":
-		model, _, err := config.ParseModel("--author", f.author)
-		if err != nil {
+		if c.Author, err = parseAuthor(f.author); err != nil {
 			return nil, err
 		}
-		c.Author = &model
 	case f.check:
 		if c, err = config.Load(defaultCandidate, state); err != nil {
 			return nil, fmt.Errorf("--check takes the author of %s, and --author needs no file: %w", defaultCandidate, err)

@@ -73,11 +73,11 @@ func (a *app) lessonFileCommand(use, short string, request *prepare.Request, wri
 			if err != nil {
 				return err
 			}
-			result, err := write(cmd.Context(), book, args[0], *request)
+			res, err := write(cmd.Context(), book, args[0], *request)
 			if err != nil {
 				return err
 			}
-			return show(a, result, prepare.Print)
+			return show(a, res, prepare.Print)
 		},
 	}
 	flags := cmd.Flags()

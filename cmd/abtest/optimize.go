@@ -8,7 +8,7 @@ import (
 	"abtest/internal/feature/progress"
 )
 
-var regimenUsage = map[string]string{
+var optimizeUsage = map[string]string{
 	"steps":      "the `number` of steps (default: what the budget pays for)",
 	"epochs":     "the `number` of passes over the tasks, in place of --steps",
 	"batch":      "the `number` of answers to collect in each step (default 16 to 32; 8 with --shrink)",
@@ -72,7 +72,7 @@ If it stops, the same command goes on from there.`,
 	cmd.Flags().BoolVar(&options.Shrink, "shrink", false, "look for a shorter skill that is no worse")
 	cmd.Flags().StringVarP(&options.Output, "output", "o", "", "write best_skill.md into this `folder` (default: beside the report)")
 	for _, key := range config.OptimizeKeys {
-		cmd.Flags().String(config.OptimizeFlag(key), "", regimenUsage[key])
+		cmd.Flags().String(config.OptimizeFlag(key), "", optimizeUsage[key])
 	}
 	flags.registerChoice(cmd)
 	flags.registerModels(cmd)

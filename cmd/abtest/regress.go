@@ -120,11 +120,11 @@ func (f *regressFlags) readStandIns() error {
 
 // publish writes a result where CI looks for it.
 func (f *regressFlags) publish(res *result.Result) error {
-	dossier := &result.Details{Result: res}
+	details := &result.Details{Result: res}
 	if f.junit != "" {
-		if err := reportfile.Write(f.junit, reports.JUnit, dossier); err != nil {
+		if err := reportfile.Write(f.junit, reports.JUnit, details); err != nil {
 			return err
 		}
 	}
-	return pullrequest.Summarize(func(w io.Writer) error { return reports.Markdown(w, dossier) })
+	return pullrequest.Summarize(func(w io.Writer) error { return reports.Markdown(w, details) })
 }

@@ -41,7 +41,7 @@ HTML goes to a file, whose path is printed. The other formats go to standard out
 			if renderers[format] == nil {
 				return fmt.Errorf("--format cannot be %q; choose html, md, json, junit or csv", format)
 			}
-			stored, err := a.find(append(args, "")[0])
+			stored, err := a.find(argumentOr(args, ""))
 			if err != nil {
 				return err
 			}
@@ -52,23 +52,23 @@ HTML goes to a file, whose path is printed. The other formats go to standard out
 				}
 				terminalOn(os.Stderr).Say("Retired %s: once shown, a task can confirm no later edit.", wording.Plural(retired, "held-out task"))
 			}
-			dossier, err := stored.Skim()
+			details, err := stored.Skim()
 			if err != nil {
 				return err
 			}
 			if trial != "" {
-				return a.showTrial(dossier, trial)
+				return a.showTrial(details, trial)
 			}
 			switch page := reportfile.Path(stored.Project, stored.ID); {
 			case format == "html" && output == "":
 				output = page
 			case format == "json":
-				dossier.Result.Report = page
+				details.Result.Report = page
 			}
 			if output == "" || output == "-" {
-				return renderers[format](os.Stdout, dossier)
+				return renderers[format](os.Stdout, details)
 			}
-			if err := reportfile.Write(output, renderers[format], dossier); err != nil {
+			if err := reportfile.Write(output, renderers[format], details); err != nil {
 				return err
 			}
 			fmt.Println(reports.Plain(wording.Relative(output)))
@@ -108,11 +108,11 @@ func (a *app) showTrial(d *result.Details, id string) error {
 
 // conclude writes a stored result's report, prints the result, and sets the exit code by its verdict.
 // A report that cannot be written costs no verdict, since `abtest report` can rebuild it.
-func (a *app) conclude(p project.Project, result *result.Result) error {
+func (a *app) conclude(p project.Project, res *result.Result) error {
 	var err error
-	if result.Report, err = reportfile.Update(p, result.Experiment); err != nil {
-		result.Notes = append(result.Notes, fmt.Sprintf("The report could not be written: %v.", err))
+	if res.Report, err = reportfile.Update(p, res.Experiment); err != nil {
+		res.Notes = append(res.Notes, fmt.Sprintf("The report could not be written: %v.", err))
 	}
-	a.exitCode = result.ExitCode()
-	return show(a, result, reports.Terminal.Result)
+	a.exitCode = res.ExitCode()
+	return show(a, res, reports.Terminal.Result)
 }

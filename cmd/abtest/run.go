@@ -21,10 +21,8 @@ import (
 	"abtest/reports"
 )
 
-const (
-	// planRuns is how many simulations of each true gain a plan rests on.
-	planRuns = 200
-)
+// planRuns is how many simulations of each true gain a plan rests on.
+const planRuns = 200
 
 func (a *app) runCommand() *cobra.Command {
 	var flags experimentFlags
@@ -83,22 +81,22 @@ Exit codes:
 			if plan {
 				return a.showPlan(cmd.Context(), experiment, planRuns, reports.Terminal.Plan)
 			}
-			result, err := runAndAttach(cmd.Context(), experiment, book)
+			res, err := runAndAttach(cmd.Context(), experiment, book)
 			for err == nil && !a.json {
-				raised, helps := result.RaisedBudget()
-				if !helps || !wantsMore(cmd.Context(), result.Offer(raised, experiment.Pace())) {
+				raised, helps := res.RaisedBudget()
+				if !helps || !wantsMore(cmd.Context(), res.Offer(raised, experiment.Pace())) {
 					break
 				}
 				experiment = experiment.WithBudget(raised)
-				result, err = runAndAttach(cmd.Context(), experiment, book)
+				res, err = runAndAttach(cmd.Context(), experiment, book)
 			}
 			if err == nil && refine {
-				result, err = refineOnce(cmd.Context(), experiment, book, result)
+				res, err = refineOnce(cmd.Context(), experiment, book, res)
 			}
 			if err != nil {
 				return err
 			}
-			return a.conclude(experiment.Project, result)
+			return a.conclude(experiment.Project, res)
 		},
 	}
 	cmd.Flags().BoolVar(&plan, "plan", false, "show the edit, the tasks and the likely cost, and call nothing")
@@ -177,8 +175,8 @@ func (a *app) runnable(cmd *cobra.Command, path string, flags *experimentFlags) 
 }
 
 func reviewed(experiment *harness.Experiment) *harness.Experiment {
-	return experiment.Reviewed(func(ctx context.Context, r *runner.Runner, brief result.AuthorInput) ([]string, error) {
-		return reviewInRun(ctx, experiment, r, brief)
+	return experiment.Reviewed(func(ctx context.Context, r *runner.Runner, input result.AuthorInput) ([]string, error) {
+		return reviewInRun(ctx, experiment, r, input)
 	})
 }
 

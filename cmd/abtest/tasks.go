@@ -40,7 +40,7 @@ With --json, it prints an array of tasks.`,
 		Example: "  abtest tasks list candidate.yaml",
 		Args:    takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			path := append(args, defaultCandidate)[0]
+			path := argumentOr(args, defaultCandidate)
 			if !config.IsCandidate(path) {
 				return a.listTaskFile(path, &flags)
 			}

@@ -39,7 +39,7 @@ Exit codes: 0 done; 2 bad input; 3 too few drafts were usable; 4 the author brok
 				return fmt.Errorf("-n must be from 1 to %d", author.MaxDrafts)
 			}
 			flags.build = harness.InspectForDrafting
-			e, err := a.experiment(cmd, append(args, defaultCandidate)[0], &flags.experimentFlags)
+			e, err := a.experiment(cmd, argumentOr(args, defaultCandidate), &flags.experimentFlags)
 			if err != nil {
 				return err
 			}

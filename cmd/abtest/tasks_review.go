@@ -33,7 +33,7 @@ With --author, a model also criticises each task that is not held out. You pay o
 		Example: "  abtest tasks review skills/dates --author openai/gpt-6.1-terra",
 		Args:    takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			e, err := a.experiment(cmd, append(args, defaultCandidate)[0], &flags.experimentFlags)
+			e, err := a.experiment(cmd, argumentOr(args, defaultCandidate), &flags.experimentFlags)
 			if err != nil {
 				return err
 			}
@@ -54,21 +54,21 @@ With --author, a model also criticises each task that is not held out. You pay o
 
 // reviewTasks returns both a review and an error if the author answered for no task.
 func reviewTasks(ctx context.Context, e *harness.Experiment, incident string, heldOut bool) (*author.Review, error) {
-	brief, err := e.AuthorInput()
+	input, err := e.AuthorInput()
 	if err != nil {
 		return nil, err
 	}
-	review := &author.Review{Skill: brief.Skill, Notes: append([]string{}, brief.Notes...), Critiques: []author.Critique{}, HeldOut: len(brief.HeldOut)}
+	review := &author.Review{Skill: input.Skill, Notes: append([]string{}, input.Notes...), Critiques: []author.Critique{}, HeldOut: len(input.HeldOut)}
 	if e.Author == nil {
 		return review, nil
 	}
-	suite := brief.Dev
+	suite := input.Dev
 	if review.Author = e.Author.Name; heldOut {
-		suite, review.HeldOut = slices.Concat(suite, brief.HeldOut), 0
+		suite, review.HeldOut = slices.Concat(suite, input.HeldOut), 0
 	}
 	err = authoring.Use(e.Config, func(writer *author.Author) (err error) {
 		fmt.Fprintf(os.Stderr, "Reviewing %s.\n", wording.Plural(len(suite), "task"))
-		review.Critiques, err = writer.Review(ctx, brief, suite, incident, questionsAtOnce(e.Config))
+		review.Critiques, err = writer.Review(ctx, input, suite, incident, questionsAtOnce(e.Config))
 		review.Spent, review.Unreviewed = writer.Spent(), len(suite)-len(review.Critiques)
 		return err
 	})
@@ -94,9 +94,9 @@ func afterReview(review *author.Review, runLine string) result.NextStep {
 	return result.NextStep{Say: "Test the edit", Command: runLine}
 }
 
-// reviewInRun is a run's Options.Review. Nothing but an interruption ends the run.
-func reviewInRun(ctx context.Context, e *harness.Experiment, r *runner.Runner, brief result.AuthorInput) ([]string, error) {
-	notes := author.New(*e.Author, r).ReviewNew(ctx, brief, questionsAtOnce(e.Config))
+// reviewInRun is a run's harness.Reviewer. Nothing but an interruption ends the run.
+func reviewInRun(ctx context.Context, e *harness.Experiment, r *runner.Runner, input result.AuthorInput) ([]string, error) {
+	notes := author.New(*e.Author, r).ReviewNew(ctx, input, questionsAtOnce(e.Config))
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}

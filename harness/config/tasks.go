@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"abtest/arms"
 	"abtest/internal/base/input"
 	"abtest/internal/base/taskfile"
 	"abtest/internal/base/taskfile/skillsuite"
@@ -96,4 +97,14 @@ func (f *form) loadTasks(paths []string, root string, skipped *tasks.Skipped) ([
 		skipped.Add(left, "")
 	}
 	return tasks.Merge(suites...)
+}
+
+// ArmsRequest returns Arms, with the files that hold the tasks' checks marked so that no model gets them.
+func (c *Config) ArmsRequest() arms.Request {
+	request := c.Arms
+	request.Checks = slices.Clone(request.Checks)
+	for _, task := range c.Tasks {
+		request.Checks = append(request.Checks, task.Sources...)
+	}
+	return request
 }

@@ -8,7 +8,7 @@ import (
 	"abtest/tasks"
 )
 
-// A Details is a result with the trials behind it. Held-out text has been taken out and keys are masked, so it is safe to render whole.
+// Details are a result with the trials behind it. Held-out text has been taken out and keys are masked, so they are safe to render whole.
 type Details struct {
 	Result *Result
 	// Tasks holds every task that a trial is of. Trials is in schedule order, and empty for results made elsewhere.
@@ -22,7 +22,7 @@ type Details struct {
 	CommandLine CommandLine
 	// Applied means that the edit has landed, and has not been reverted.
 	Applied bool
-	// Stamp changes whenever the details does. It is empty for one that is not from the store.
+	// Stamp changes whenever the details do. It is empty for those that are not from the store.
 	Stamp string
 
 	// Load reads the texts of skimmed trials.

@@ -45,7 +45,7 @@ type Contrast struct {
 	Tags []TagGainsAndLosses `json:"tags,omitempty"`
 }
 
-// A GainsAndLosses keeps gains and losses apart. Gains is what the tasks that gained add to the effect, and Losses, at most 0, the rest of it.
+// GainsAndLosses keeps gains and losses apart. Gains is what the tasks that gained add to the effect, and Losses, at most 0, the rest of it.
 type GainsAndLosses struct {
 	TaskCounts
 	Gains  float64      `json:"gains"`
@@ -53,7 +53,7 @@ type GainsAndLosses struct {
 	Effect *gate.Effect `json:"effect"`
 }
 
-// A TagGainsAndLosses is the balance of the tasks that have one tag.
+// TagGainsAndLosses is GainsAndLosses for the tasks that have one tag.
 type TagGainsAndLosses struct {
 	Tag string `json:"tag"`
 	GainsAndLosses

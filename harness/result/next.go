@@ -3,43 +3,10 @@ package result
 import (
 	"fmt"
 	"math"
-	"slices"
-	"strings"
 
 	"abtest/harness/gate"
 	"abtest/internal/base/wording"
 )
-
-// A CommandLine is how the user called abtest, ready for a shell.
-type CommandLine struct {
-	// Words repeats the run without its budget flags. They are not quoted.
-	Words []string
-	// Budget holds those flags, each after a space.
-	Budget string
-	// State is the flag that leads other commands to the same state folder, if they need one.
-	State string
-	// Ledger is the ledger's path.
-	Ledger string
-}
-
-// Run returns the command that repeats the run, without its budget flags.
-func (i CommandLine) Run() string { return wording.ShellWords(i.Words...) }
-
-// Again returns the command that repeats the run as it was.
-func (i CommandLine) Again() string { return i.Run() + i.Budget }
-
-// Without takes a flag, and so many values after it, out of the run.
-func (i CommandLine) Without(flag string, values int) CommandLine {
-	if at := slices.Index(i.Words, flag); at >= 0 {
-		i.Words = slices.Concat(i.Words[:at], i.Words[min(at+1+values, len(i.Words)):])
-	}
-	return i
-}
-
-// Command returns an abtest command that finds the same state folder.
-func (i CommandLine) Command(words ...string) string {
-	return strings.TrimSpace("abtest " + strings.Join(words, " ") + " " + i.State)
-}
 
 // NextStep says what to do about the verdict.
 func (r *Result) NextStep(i CommandLine) NextStep {
@@ -114,4 +81,17 @@ func (r *Result) AsksToReadAnswers() bool {
 		return r.Kind == KindRun
 	}
 	return false
+}
+
+// A NextStep is what to do next, in words and as a command.
+type NextStep struct {
+	Say     string `json:"say"`
+	Command string `json:"command,omitempty"`
+}
+
+// A Shortfall is what an inconclusive experiment lacks: more trials, or more held-out tasks. With neither, something has to be mended.
+type Shortfall struct {
+	Trials int     `json:"trials,omitempty"`
+	USD    float64 `json:"usd,omitempty"`
+	Tasks  int     `json:"tasks,omitempty"`
 }

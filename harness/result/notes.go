@@ -6,8 +6,6 @@ import (
 
 	"abtest/internal/base/input"
 	"abtest/internal/base/wording"
-	"abtest/models"
-	"abtest/stats"
 )
 
 // TrialNotes reports errors, failed tries and cut-off answers.
@@ -64,33 +62,4 @@ func (s FailingScript) note() string {
 // Crashes reports whether the script looks broken, rather than strict.
 func (s FailingScript) Crashes() bool {
 	return s.Stderr != "" && !strings.HasPrefix(s.Stderr, "AssertionError")
-}
-
-// AgentActivity counts what one arm's subjects did on the way to their answers.
-type AgentActivity struct {
-	// Loaded counts the trials that loaded the skill, of the Watched ones in which that can be told.
-	Loaded  int `json:"skill_loaded"`
-	Watched int `json:"skill_watched"`
-	// GaveUp counts the trials that ran out of time or turns.
-	GaveUp int `json:"gave_up"`
-	// Denied counts, by tool, the trials in which it was refused.
-	Denied map[string]int `json:"denied,omitempty"`
-}
-
-// Add counts one trial.
-func (c *AgentActivity) Add(work *models.Work) {
-	c.GaveUp += stats.Indicator(work.GaveUp != "")
-	if work.SkillLoaded != nil {
-		c.Watched, c.Loaded = c.Watched+1, c.Loaded+stats.Indicator(*work.SkillLoaded)
-	}
-	denied := map[string]bool{}
-	for _, step := range work.Steps {
-		if step.Denied && !denied[step.Tool] {
-			if c.Denied == nil {
-				c.Denied = map[string]int{}
-			}
-			denied[step.Tool] = true
-			c.Denied[step.Tool]++
-		}
-	}
 }

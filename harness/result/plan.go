@@ -49,6 +49,14 @@ type Plan struct {
 // Labels returns the words for what the run would compare.
 func (p *Plan) Labels() Labels { return LabelsFor(p.Library != nil, p.Swap) }
 
+// SetForecast takes the prospects, and prices each.
+func (p *Plan) SetForecast(prospects []simulate.Prospect) {
+	p.Forecast = prospects
+	for i, prospect := range prospects {
+		p.Forecast[i].USD = float64(prospect.Trials) * p.USDPerTrial
+	}
+}
+
 // SuggestBudget replaces a start that is bound to fail by one with enough to fix a check, or else for the largest gain,
 // if any budget would do.
 func (p *Plan) SuggestBudget(i CommandLine, ample []simulate.Prospect) {

@@ -52,7 +52,7 @@ type SectionCost struct {
 	Edit int `json:"edit"`
 }
 
-// A SearchPlan is a regimen with its defaults filled in, and the trials divided. It is fixed when a search starts.
+// A SearchPlan is an OptimizeConfig with its defaults filled in, and the trials divided. It is fixed when a search starts.
 type SearchPlan struct {
 	OptimizeConfig
 	Shrink   bool `json:"shrink"`
@@ -87,7 +87,7 @@ func (t StepID) Name() string {
 	return "step " + strconv.Itoa(t.Step)
 }
 
-// A StepResult is how a turn went.
+// A StepResult is how a step went.
 type StepResult struct {
 	StepID
 	Epoch int `json:"epoch"`
@@ -108,7 +108,7 @@ type StepResult struct {
 // An EditStatus is what became of an edit.
 type EditStatus string
 
-// The fates. Only a Kept edit is in the final text.
+// The statuses. Only a Kept edit is in the final text.
 const (
 	Kept     EditStatus = "kept"
 	Pruned   EditStatus = "pruned"
@@ -119,7 +119,7 @@ const (
 
 // An EditRecord follows one edit through a search.
 type EditRecord struct {
-	// Turn is when it was proposed.
+	// StepID is when it was proposed.
 	StepID
 	Patch arms.Patch `json:"patch"`
 	// Why is the author's reason for it, and Grounds the reason for its fate.

@@ -138,8 +138,7 @@ func (s *Pairs) TaskEffects() []result.TaskEffect {
 			effects[item].Pairs++
 		}
 	}
-	// The more tasks there are, the more one must stand out.
-	bar := float64(max(10, 2*len(s.design.Tasks)))
+	bar := result.ClearBar(len(s.design.Tasks))
 	for i, item := range s.Items {
 		t, n := &effects[i], float64(max(effects[i].Pairs, 1))
 		t.ID, t.Tags, t.Before, t.After = item.Task.ID, item.Task.Tags, t.Before/n, t.After/n

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"abtest/internal/testkit/testmodel"
 	"abtest/models"
 )
 
@@ -16,8 +17,8 @@ func TestAPassingRefusalDoesNotStopTheRun(t *testing.T) {
 		{models.ClaudeCode, claudeError("Failed to refresh OAuth token: another Claude Code process is refreshing it. If it persists, sign in again"), claudeDone, "No key was sent"},
 		{models.Codex, tokenUsed, codexDone, "No key was sent"},
 	} {
-		pool, model := newPool(0), mustResolve(t, fakeAgent(t, c.kind, "if Loser "+c.refusal, c.done))
-		if _, err := pool.Call(t.Context(), model, models.Request{Messages: models.Question("", "Loser")}); isFatal(err) {
+		pool, model := newPool(0), testmodel.Resolve(t, fakeAgent(t, c.kind, "if Loser "+c.refusal, c.done))
+		if _, err := pool.Call(t.Context(), model, models.Request{Messages: models.Question("", "Loser")}); testmodel.IsFatal(err) {
 			t.Errorf("the run stops: %v", err)
 		}
 		if _, err := pool.Call(t.Context(), model, models.Request{Messages: models.Question("", "Again")}); err != nil {
@@ -33,7 +34,7 @@ func TestATokenThatStaysUsedStopsTheRun(t *testing.T) {
 	t.Setenv("CODEX_HOME", t.TempDir())
 	spec := fakeAgent(t, models.Codex, `{"type":"turn.failed","error":{"message":"your refresh token was already used"}}`)
 	spec.BaseURL = ""
-	if _, err := newPool(0).Call(t.Context(), mustResolve(t, spec), models.Request{}); !isFatal(err) || !mentions(err, "codex login") {
+	if _, err := newPool(0).Call(t.Context(), testmodel.Resolve(t, spec), models.Request{}); !testmodel.IsFatal(err) || !testmodel.Mentions(err, "codex login") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -42,7 +43,7 @@ func TestCodexIsToldOfARetiredModel(t *testing.T) {
 	t.Setenv("CODEX_HOME", t.TempDir())
 	spec := fakeAgent(t, models.Codex, `{"type":"turn.failed","error":{"message":"The 'gpt-5.4' model is not supported when using Codex with a ChatGPT account."}}`)
 	spec.Model, spec.BaseURL = "gpt-5.4", ""
-	if _, err := newPool(0).Call(t.Context(), mustResolve(t, spec), models.Request{}); !mentions(err, "gpt-5.4 was retired on 2026-08-31.") {
+	if _, err := newPool(0).Call(t.Context(), testmodel.Resolve(t, spec), models.Request{}); !testmodel.Mentions(err, "gpt-5.4 was retired on 2026-08-31.") {
 		t.Errorf("got %v", err)
 	}
 }

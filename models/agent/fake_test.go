@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"abtest/arms"
+	"abtest/internal/testkit/testmodel"
 	"abtest/models"
 	"abtest/workspace"
 )
@@ -82,7 +82,7 @@ func fakeAgent(t *testing.T, kind string, script ...string) models.Spec {
 
 func mustWork(t *testing.T, spec models.Spec, request models.Request) models.Reply {
 	t.Helper()
-	reply, err := newPool(0).Call(t.Context(), mustResolve(t, spec), request)
+	reply, err := newPool(0).Call(t.Context(), testmodel.Resolve(t, spec), request)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -121,22 +121,6 @@ func newWorkspace(t *testing.T, namesAndTexts ...string) *workspace.Workspace {
 func datesSkill(body string) models.Skill {
 	return models.Skill{Name: "dates", Files: snapshotOf("SKILL.md", "---\nname: dates\ndescription: Formats dates\n---\n"+body+"\n")}
 }
-
-func mustResolve(t *testing.T, spec models.Spec) models.Model {
-	t.Helper()
-	model, err := models.Resolve(spec)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return model
-}
-
-func isFatal(err error) bool {
-	var fatal *models.FatalError
-	return errors.As(err, &fatal)
-}
-
-func mentions(err error, text string) bool { return err != nil && strings.Contains(err.Error(), text) }
 
 func newPool(concurrency int) *models.Pool {
 	return models.NewPool(concurrency, map[models.Protocol]models.Transport{models.AgentProtocol: New()})

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"testing"
 
+	"abtest/internal/testkit/testmodel"
 	"abtest/models"
 	"abtest/workspace"
 )
@@ -32,7 +33,7 @@ func FuzzAgentEvents(f *testing.F) {
 	space := &workspace.Workspace{Dir: f.TempDir(), Private: f.TempDir()}
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		for _, kind := range []string{models.ClaudeCode, models.Codex} {
-			run := &trial{model: mustResolve(t, fakeAgent(t, kind)), request: models.Request{Messages: models.Question("", "/dates"), Skill: datesSkill("Be exact."), Workspace: space}, space: space}
+			run := &trial{model: testmodel.Resolve(t, fakeAgent(t, kind)), request: models.Request{Messages: models.Question("", "/dates"), Skill: datesSkill("Be exact."), Workspace: space}, space: space}
 			_, run.stop = context.WithCancel(t.Context())
 			run.skills = placeSkills(run.agent(), run.request)
 			d := run.driver()

@@ -18,6 +18,7 @@ import (
 
 	"abtest/arms"
 	"abtest/internal/testkit/testagent"
+	"abtest/internal/testkit/testmodel"
 	"abtest/models"
 )
 
@@ -178,7 +179,7 @@ func TestRealTrialsInParallelShareNothing(t *testing.T) {
 		for _, mark := range marks {
 			request := models.Request{Messages: models.Question("", "Go."), Skill: datesSkill(mark), Workspace: newWorkspace(t, "mine", mark+"\n")}
 			trials.Go(func() {
-				if _, err := newPool(0).Call(t.Context(), mustResolve(t, behind(mock, kind)), request); err != nil {
+				if _, err := newPool(0).Call(t.Context(), testmodel.Resolve(t, behind(mock, kind)), request); err != nil {
 					t.Error(err)
 				}
 			})
@@ -250,7 +251,7 @@ func TestRealAgentFailsForGood(t *testing.T) {
 			{move: testagent.Move{Text: "done"}, skill: models.Skill{Name: "dates", Files: snapshotOf("skill.txt", "x")}, cause: "did not find the skill"},
 		} {
 			mock := testagent.Start(t, func(testagent.Request) testagent.Move { return c.move })
-			_, err := newPool(0).Call(t.Context(), mustResolve(t, behind(mock, kind)), models.Request{Messages: models.Question("", "Go."), Skill: c.skill, Workspace: newWorkspace(t)})
+			_, err := newPool(0).Call(t.Context(), testmodel.Resolve(t, behind(mock, kind)), models.Request{Messages: models.Question("", "Go."), Skill: c.skill, Workspace: newWorkspace(t)})
 			if fatal, ok := errors.AsType[*models.FatalError](err); !ok || !strings.Contains(fatal.Cause, c.cause) || strings.Contains(err.Error(), gatewayKey) {
 				t.Errorf("got %v, want a FatalError with %q", err, c.cause)
 			}

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"abtest/internal/testkit/testmodel"
 	"abtest/models"
 	"abtest/workspace"
 )
@@ -128,10 +129,10 @@ func TestHowATrialEnds(t *testing.T) {
 			if slices.Contains(c.script, "hang") {
 				spec.Timeout = 2 * time.Second
 			}
-			reply, err := newPool(0).Call(t.Context(), mustResolve(t, spec), withDates(t))
+			reply, err := newPool(0).Call(t.Context(), testmodel.Resolve(t, spec), withDates(t))
 			var got, reason string
 			switch {
-			case isFatal(err):
+			case testmodel.IsFatal(err):
 				got, reason = "fatal", err.Error()
 			case err != nil:
 				got, reason = "error", err.Error()
@@ -163,7 +164,7 @@ func TestCommandSurroundings(t *testing.T) {
 		t.Errorf("written %v, left %v", written, left)
 	}
 	spec.Agent.Command[2] = "crash"
-	if _, err := newPool(0).Call(t.Context(), mustResolve(t, spec), models.Request{}); !mentions(err, "it broke [key]") {
+	if _, err := newPool(0).Call(t.Context(), testmodel.Resolve(t, spec), models.Request{}); !testmodel.Mentions(err, "it broke [key]") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -201,7 +202,7 @@ func TestCodexRenewedLoginIsKept(t *testing.T) {
 }
 
 func TestCancellingLetsAnAgentFinishAndAbortDoesNot(t *testing.T) {
-	pool, model := newPool(1), mustResolve(t, fakeAgent(t, models.Command, "write began x", "hang"))
+	pool, model := newPool(1), testmodel.Resolve(t, fakeAgent(t, models.Command, "write began x", "hang"))
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	start := func(space *workspace.Workspace) chan error {

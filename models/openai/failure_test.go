@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"testing"
 
+	"abtest/internal/testkit/testmodel"
 	"abtest/models"
 	"abtest/models/internal/wire"
 )
@@ -52,7 +53,7 @@ func TestFailuresAreClassified(t *testing.T) {
 	} {
 		model := serve(t, always(c.response)).model(t, models.Spec{Model: c.provider + "/m", Family: "f"})
 		_, got := send(t.Context(), wire.NewClient(1), model, dialect{}, models.Request{Messages: models.Question("", "hi")})
-		if got == nil || got.Kind != c.want || !mentions(got, c.says) {
+		if got == nil || got.Kind != c.want || !testmodel.Mentions(got, c.says) {
 			t.Errorf("%s %d %s: got %#v, want kind %d saying %q", c.provider, c.status, c.body, got, c.want, c.says)
 		}
 	}
@@ -61,8 +62,8 @@ func TestFailuresAreClassified(t *testing.T) {
 func TestRefusedConnectionIsFatal(t *testing.T) {
 	server := httptest.NewServer(http.NotFoundHandler())
 	server.Close()
-	model := mustResolve(t, models.Spec{Model: "qwen", BaseURL: server.URL})
-	if _, err := quickPool().Call(t.Context(), model, models.Request{Messages: models.Question("", "hi")}); !isFatal(err) || !mentions(err, "server is running") {
+	model := testmodel.Resolve(t, models.Spec{Model: "qwen", BaseURL: server.URL})
+	if _, err := quickPool().Call(t.Context(), model, models.Request{Messages: models.Question("", "hi")}); !testmodel.IsFatal(err) || !testmodel.Mentions(err, "server is running") {
 		t.Errorf("got %v", err)
 	}
 }

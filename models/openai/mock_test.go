@@ -2,15 +2,14 @@ package openai
 
 import (
 	"encoding/json"
-	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"abtest/internal/testkit/testmodel"
 	"abtest/models"
 )
 
@@ -80,7 +79,7 @@ func (m *mock) requests() []received {
 func (m *mock) model(t *testing.T, spec models.Spec) models.Model {
 	t.Helper()
 	spec.BaseURL = m.url + "/v1"
-	return mustResolve(t, spec)
+	return testmodel.Resolve(t, spec)
 }
 
 func serve(t *testing.T, respond func(int, received) response) *mock {
@@ -110,19 +109,3 @@ func quickPool() *models.Pool {
 	pool.FirstDelay = 50 * time.Microsecond
 	return pool
 }
-
-func mustResolve(t *testing.T, spec models.Spec) models.Model {
-	t.Helper()
-	model, err := models.Resolve(spec)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return model
-}
-
-func isFatal(err error) bool {
-	var fatal *models.FatalError
-	return errors.As(err, &fatal)
-}
-
-func mentions(err error, text string) bool { return err != nil && strings.Contains(err.Error(), text) }

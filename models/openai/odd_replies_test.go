@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"abtest/arms"
+	"abtest/internal/testkit/testmodel"
 	"abtest/models"
 )
 
@@ -30,7 +31,7 @@ func TestRepliesOfOtherShapes(t *testing.T) {
 		}
 	}
 	m := serve(t, always(response{status: 200, body: event(`{"content":"Mon"}`, "null")}))
-	if _, err := quickPool().Call(t.Context(), m.model(t, models.Spec{Model: "qwen"}), models.Request{Messages: models.Question("", "Go")}); !mentions(err, "gave up on the answer") {
+	if _, err := quickPool().Call(t.Context(), m.model(t, models.Spec{Model: "qwen"}), models.Request{Messages: models.Question("", "Go")}); !testmodel.Mentions(err, "gave up on the answer") {
 		t.Errorf("a stream that breaks off: %v", err)
 	}
 }
@@ -74,7 +75,7 @@ func TestOllamasCutToHalfItsContext(t *testing.T) {
 
 func TestGeminisSpentPrepaymentStopsTheRun(t *testing.T) {
 	m := serve(t, always(response{status: 429, body: `[{"error":{"code":429,"message":"Your prepayment credits are depleted."}}]`}))
-	if _, err := quickPool().Call(t.Context(), m.model(t, models.Spec{Model: "gemini/gemini-x"}), models.Request{}); !mentions(err, "Add credit") || len(m.requests()) != 1 {
+	if _, err := quickPool().Call(t.Context(), m.model(t, models.Spec{Model: "gemini/gemini-x"}), models.Request{}); !testmodel.Mentions(err, "Add credit") || len(m.requests()) != 1 {
 		t.Errorf("after %d requests: %v", len(m.requests()), err)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"abtest/internal/testkit/testmodel"
 	"abtest/models"
 	"abtest/models/internal/wire"
 )
@@ -76,7 +77,7 @@ func TestBilling(t *testing.T) {
 
 func TestFailedTriesAreBilled(t *testing.T) {
 	got, err := replyTo(t, models.Spec{Model: "qwen"}, "hi", `{"choices":[{"message":{"content":"half"},"finish_reason":"error"}],"usage":{"cost":1}}`)
-	if err == nil || isFatal(err) || !reflect.DeepEqual(got, models.Reply{USD: 6, FailedTries: 6}) {
+	if err == nil || testmodel.IsFatal(err) || !reflect.DeepEqual(got, models.Reply{USD: 6, FailedTries: 6}) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
@@ -91,14 +92,14 @@ func TestOllamaTrimmingIsAnError(t *testing.T) {
 		{"ollama/qwen3", 5000, 4500, false}, {"ollama/qwen3", 100, 5, false}, {"vllm/qwen3", 5000, 4096, false},
 	} {
 		body := fmt.Sprintf(`{"choices":[{"message":{"content":"ok"}}],"usage":{"prompt_tokens":%d}}`, c.read)
-		if _, err := replyTo(t, models.Spec{Model: c.model}, strings.Repeat("word", c.sent), body); mentions(err, "OLLAMA_CONTEXT_LENGTH") != c.trimmed || isFatal(err) {
+		if _, err := replyTo(t, models.Spec{Model: c.model}, strings.Repeat("word", c.sent), body); testmodel.Mentions(err, "OLLAMA_CONTEXT_LENGTH") != c.trimmed || testmodel.IsFatal(err) {
 			t.Errorf("%+v: got %v", c, err)
 		}
 	}
 }
 
 func TestOversizedReplyIsRefused(t *testing.T) {
-	if _, err := replyTo(t, models.Spec{Model: "qwen"}, "hi", strings.Repeat(" ", wire.MaxReplyBytes)+okBody); !mentions(err, "16 MB") || isFatal(err) {
+	if _, err := replyTo(t, models.Spec{Model: "qwen"}, "hi", strings.Repeat(" ", wire.MaxReplyBytes)+okBody); !testmodel.Mentions(err, "16 MB") || testmodel.IsFatal(err) {
 		t.Errorf("got %v", err)
 	}
 }

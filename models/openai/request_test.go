@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"abtest/internal/testkit/testmodel"
 	"abtest/models"
 )
 
@@ -97,13 +98,13 @@ func TestKeysGoOnlyWhereNamedAndNeverComeBack(t *testing.T) {
 	}
 
 	refusing := serve(t, always(response{status: 401, body: `{"error":{"message":"bad key dummy\u002dkey-123456"}}`}))
-	if _, err := call(refusing, named); !mentions(err, "bad key [key]") || !mentions(err, "OPENAI_API_KEY") {
+	if _, err := call(refusing, named); !testmodel.Mentions(err, "bad key [key]") || !testmodel.Mentions(err, "OPENAI_API_KEY") {
 		t.Errorf("got %v", err)
 	}
 
 	elsewhere := serve(t, always(answered))
 	redirecting := serve(t, always(response{status: 307, header: map[string][]string{"Location": {elsewhere.url}}}))
-	if _, err := call(redirecting, named); !isFatal(err) || len(elsewhere.requests()) > 0 {
+	if _, err := call(redirecting, named); !testmodel.IsFatal(err) || len(elsewhere.requests()) > 0 {
 		t.Errorf("redirect gave %v, and was followed %d times", err, len(elsewhere.requests()))
 	}
 }

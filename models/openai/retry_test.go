@@ -13,6 +13,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"abtest/internal/testkit/testmodel"
 	"abtest/models"
 )
 
@@ -52,12 +53,12 @@ func TestBrokenModelsAreFatalSoon(t *testing.T) {
 				pool, server := inMemory(concurrency, always(c.response))
 				model, start := server.model(t, models.Spec{Model: "qwen"}), time.Now()
 				for _, err := range callAll(t, pool, model, concurrency) {
-					if !isFatal(err) || !mentions(err, c.remedy) || time.Since(start) > c.within {
+					if !testmodel.IsFatal(err) || !testmodel.Mentions(err, c.remedy) || time.Since(start) > c.within {
 						t.Fatalf("%+v: got %v after %s", c, err, time.Since(start))
 					}
 				}
 				sent := len(server.requests())
-				if err := callAll(t, pool, model, 1)[0]; !isFatal(err) || len(server.requests()) > sent {
+				if err := callAll(t, pool, model, 1)[0]; !testmodel.IsFatal(err) || len(server.requests()) > sent {
 					t.Errorf("%+v: a later call gave %v", c, err)
 				}
 			})
@@ -74,7 +75,7 @@ func TestBreakingMidRunIsFatal(t *testing.T) {
 				}
 				return answered
 			})
-			if errs := callAll(t, pool, server.model(t, models.Spec{Model: "qwen"}), 20); errs[4] != nil || !isFatal(errs[19]) {
+			if errs := callAll(t, pool, server.model(t, models.Spec{Model: "qwen"}), 20); errs[4] != nil || !testmodel.IsFatal(errs[19]) {
 				t.Errorf("%d: got %v", status, errs)
 			}
 		})
@@ -92,7 +93,7 @@ func TestOneBadPromptIsAnOrdinaryError(t *testing.T) {
 			})
 			model := server.model(t, models.Spec{Model: "qwen"})
 			for _, calls := range []int{1, 1, 1, 1, 5} {
-				if errs := callAll(t, pool, model, calls); errs[0] == nil || isFatal(errs[0]) || errors.Join(errs[1:]...) != nil {
+				if errs := callAll(t, pool, model, calls); errs[0] == nil || testmodel.IsFatal(errs[0]) || errors.Join(errs[1:]...) != nil {
 					t.Fatalf("%d: got %v", status, errs)
 				}
 			}
@@ -115,7 +116,7 @@ func TestRandomFailuresAreNeverFatal(t *testing.T) {
 				for range 400 / concurrency {
 					errs = append(errs, callAll(t, pool, model, concurrency)...)
 				}
-				if errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil }); len(errs) > 4 || slices.ContainsFunc(errs, isFatal) {
+				if errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil }); len(errs) > 4 || slices.ContainsFunc(errs, testmodel.IsFatal) {
 					t.Errorf("%d at concurrency %d: %v", status, concurrency, errs)
 				}
 			})
@@ -175,7 +176,7 @@ func TestSilenceIsFatalAfterFewTries(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		pool, server := inMemory(1, func(int, received) response { time.Sleep(2 * time.Second); return answered })
 		err := callAll(t, pool, server.model(t, models.Spec{Model: "qwen", Timeout: time.Second}), 1)[0]
-		if !isFatal(err) || !mentions(err, "raise timeout") || len(server.requests()) != 4 {
+		if !testmodel.IsFatal(err) || !testmodel.Mentions(err, "raise timeout") || len(server.requests()) != 4 {
 			t.Errorf("got %v after %d requests", err, len(server.requests()))
 		}
 	})

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"abtest/arms"
+	"abtest/internal/testkit/testmodel"
 	"abtest/internal/testkit/testserver"
 	"abtest/models"
 	"abtest/models/internal/wire"
@@ -143,7 +144,7 @@ func TestEndlessReadingGivesUp(t *testing.T) {
 func TestAFailedTurnKeepsWhatWasSpent(t *testing.T) {
 	pool, server := inMemory(1, inTurn(saying(readsDates), response{status: 400, body: "the tools exceed the supported context length"}))
 	got, err := pool.Call(t.Context(), server.model(t, models.Spec{Model: "qwen"}), withReferences)
-	if !mentions(err, "context length") || got.USD != 0.25 || got.InputTokens != 100 || len(server.requests()) != 2 {
+	if !testmodel.Mentions(err, "context length") || got.USD != 0.25 || got.InputTokens != 100 || len(server.requests()) != 2 {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
@@ -186,7 +187,7 @@ func TestAGarbledCallIsNoRefusalOfTools(t *testing.T) {
 
 func TestTheTestServerSeesTheFiles(t *testing.T) {
 	request := models.Request{Messages: models.Question("", "Say yes"), Readable: arms.Snapshot{"a.md": {}, "b c.md": {Data: []byte("rate=1")}}}
-	if got, err := quickPool().Call(t.Context(), mustResolve(t, models.Spec{Model: "qwen", BaseURL: testserver.Start(t).URL}), request); err != nil || got.Text != "yes" {
+	if got, err := quickPool().Call(t.Context(), testmodel.Resolve(t, models.Spec{Model: "qwen", BaseURL: testserver.Start(t).URL}), request); err != nil || got.Text != "yes" {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }

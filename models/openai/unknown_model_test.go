@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"abtest/internal/testkit/testmodel"
 	"abtest/models"
 )
 
@@ -51,7 +52,7 @@ func TestARunStopsWithTheNearestModels(t *testing.T) {
 			}
 			return response{status: status, body: `{"error":{"message":"No such thing","code":"model_not_found"}}`}
 		})
-		if _, err := quickPool().Call(t.Context(), server.model(t, models.Spec{Model: "qwen3:8"}), models.Request{Messages: models.Question("", "Go.")}); !isFatal(err) || !mentions(err, "offers are: qwen3:8b.") {
+		if _, err := quickPool().Call(t.Context(), server.model(t, models.Spec{Model: "qwen3:8"}), models.Request{Messages: models.Question("", "Go.")}); !testmodel.IsFatal(err) || !testmodel.Mentions(err, "offers are: qwen3:8b.") {
 			t.Errorf("HTTP %d: %v", status, err)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"abtest/arms"
+	"abtest/internal/testkit/testmodel"
 	"abtest/models"
 )
 
@@ -23,7 +24,7 @@ func TestSimulatedModelsAnswerAtTheirRate(t *testing.T) {
 		{adding, "one two", "q", 0.9}, {adding, "ISO one bad", "q", 0.3}, {adding, "ISO one two", "q", 1}, {adding, "bad", "q", 0},
 	} {
 		const trials = 2000
-		model, right := mustResolve(t, models.Spec{Model: "sim/alpha", Sim: c.sim}), 0.0
+		model, right := testmodel.Resolve(t, models.Spec{Model: "sim/alpha", Sim: c.sim}), 0.0
 		for seed := range trials {
 			request := models.Request{Messages: models.Question(c.system, c.prompt), Seed: seed, RightAnswer: "yes"}
 			reply, err := pool.Call(t.Context(), model, request)
@@ -41,7 +42,7 @@ func TestSimulatedModelsAnswerAtTheirRate(t *testing.T) {
 }
 
 func TestSimulatedModelsChargeAGivenPrice(t *testing.T) {
-	model := mustResolve(t, models.Spec{Model: "sim/alpha", Sim: &models.Sim{Rate: 1}, Price: &models.Price{Input: 1e6, Output: 3e6}})
+	model := testmodel.Resolve(t, models.Spec{Model: "sim/alpha", Sim: &models.Sim{Rate: 1}, Price: &models.Price{Input: 1e6, Output: 3e6}})
 	if reply, _ := New().Send(t.Context(), model, models.Request{Messages: models.Question("", "12345678"), RightAnswer: "yes"}); reply.USD != 5 || model.Family != "alpha" || model.MayCharge() {
 		t.Errorf("got %+v from %+v", reply, model)
 	}
@@ -55,17 +56,8 @@ func TestUnusedSimSettingsStayOutOfTheIdentity(t *testing.T) {
 	}
 }
 
-func mustResolve(t *testing.T, spec models.Spec) models.Model {
-	t.Helper()
-	model, err := models.Resolve(spec)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return model
-}
-
 func TestRulesSeeReadableFiles(t *testing.T) {
-	model := mustResolve(t, models.Spec{Model: "sim/alpha", Sim: &models.Sim{When: []models.SimRule{{Text: "ISO", Rate: 1}}}})
+	model := testmodel.Resolve(t, models.Spec{Model: "sim/alpha", Sim: &models.Sim{When: []models.SimRule{{Text: "ISO", Rate: 1}}}})
 	request := models.Request{RightAnswer: "yes", Readable: arms.Snapshot{"a.md": {Data: []byte("ISO")}}}
 	if got, err := New().Send(t.Context(), model, request); err != nil || got.Text != "yes" {
 		t.Errorf("got %+v, %v", got, err)

@@ -10,5 +10,6 @@ import (
 // root is the absolute project root, which the files that tasks name may not leave.
 // For a table, columns may give the heading of each part of a task, such as "prompt": "Frage".
 func File(path, root string, columns map[string]string) ([]tasks.Task, error) {
-	return taskfile.ReadWithColumns(path, root, columns)
+	suite, _, err := taskfile.Options{Columns: columns}.Read(path, root)
+	return suite, err
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // IsTree reports whether ReadTree knows the file's extension.
-func IsTree(path string) bool { return endsIn(path, ".yaml", ".yml", ".json") || isJSONLines(path) }
+func IsTree(path string) bool { return IsYAML(path) || endsIn(path, ".json") || isJSONLines(path) }
 
 // IsYAML reports whether the file's extension is that of YAML.
 func IsYAML(path string) bool { return endsIn(path, ".yaml", ".yml") }

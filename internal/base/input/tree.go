@@ -19,7 +19,7 @@ func ReadTree(path string) (*Node, error) {
 	t := &tree{path: path}
 	var root *Node
 	switch {
-	case endsIn(path, ".yaml", ".yml"):
+	case IsYAML(path):
 		root = t.parseYAML(text)
 	case endsIn(path, ".json"):
 		root = t.parseJSON(text)

@@ -92,9 +92,14 @@ func (r *Record) Publish(s *runner.LockedStore, p project.Project) (*result.Resu
 	return r.Conclusion.Result, err
 }
 
+// Spent returns what every run of the experiment has cost, given its journal.
+func (r *Record) Spent(j *runner.Journal) result.Spent {
+	return j.Spent().Plus(result.Spent{USD: r.AuthorUSD})
+}
+
 // TrialsSpent leaves out the author's review, which is paid once.
 func (r *Record) TrialsSpent(j *runner.Journal) result.Spent {
-	return j.Spent().Plus(result.Spent{USD: -r.ReviewUSD})
+	return j.Spent().Minus(result.Spent{USD: r.ReviewUSD})
 }
 
 // Attach fills in what every result says of its trials: which models gave and judged them, and where they are stored.

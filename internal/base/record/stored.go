@@ -56,7 +56,7 @@ func Find(p project.Project, prefix string) (*StoredExperiment, error) {
 	return found, err
 }
 
-// UnmaskedTasks returns a details's tasks as they were run. Hidden ones stay hidden.
+// UnmaskedTasks returns the details' tasks as they were run. Hidden ones stay hidden.
 func (s *StoredExperiment) UnmaskedTasks(d *result.Details) ([]tasks.Task, error) {
 	counted, err := s.counted()
 	unmasked := make([]tasks.Task, len(d.Tasks))
@@ -85,11 +85,11 @@ func EachConcluded(p project.Project, ids []string, visit func(id string, record
 }
 
 // Keep stores a result that has no trials of its own, so that it can be reported again.
-func Keep(p project.Project, result *result.Result) (err error) {
-	s, err := runner.Lock(p, result.Experiment)
+func Keep(p project.Project, res *result.Result) (err error) {
+	s, err := runner.Lock(p, res.Experiment)
 	if err != nil {
 		return err
 	}
-	record := Record{Conclusion: &Conclusion{Result: result}}
+	record := Record{Conclusion: &Conclusion{Result: res}}
 	return errors.Join(record.Save(s, p), s.Close())
 }

@@ -20,7 +20,7 @@ type format struct {
 // formats are other tools' formats, tried in order. A new one needs a file with its two functions, and a row here.
 var formats = []format{
 	{"skill-creator", isEvals, (*loader).evalTasks},
-	{"waza", isWaza, (*loader).wazaTasks},
+	{"waza", isWazaTriggers, (*loader).wazaTriggers},
 	{"waza", skillsuite.IsWaza, inPackage(skillsuite.Waza)},
 	{"Vally", skillsuite.IsVally, inPackage(skillsuite.Vally)},
 	{"dotnet's skill-validator", skillsuite.IsScenarios, inPackage(skillsuite.Scenarios)},

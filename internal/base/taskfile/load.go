@@ -41,16 +41,12 @@ type loader struct {
 	setDepth int
 }
 
-// KnowsFormat reports whether a file's extension is one that Read takes.
+// KnowsFormat reports whether a file's extension is one that Options.Read takes.
 func KnowsFormat(path string) bool { return input.IsTree(path) || input.IsTable(path) }
 
-// Read reads a task file in any of the formats that docs/reference/task-formats.md lists.
-// root is the absolute project root, which task files may not leave and Program.Dir is relative to.
-func Read(path, root string) ([]tasks.Task, error) { return ReadWithColumns(path, root, nil) }
-
-// ReadWithColumns is Read with the headings that the user named, if any, for a CSV or TSV file.
-func ReadWithColumns(path, root string, columns Columns) ([]tasks.Task, error) {
-	suite, _, err := Options{Columns: columns}.Read(path, root)
+// Read is Options.Read with no options.
+func Read(path, root string) ([]tasks.Task, error) {
+	suite, _, err := Options{}.Read(path, root)
 	return suite, err
 }
 
@@ -65,7 +61,8 @@ type Options struct {
 	Whole bool
 }
 
-// Read reads a task file, and says what it left out.
+// Read reads a task file in any of the formats that docs/reference/task-formats.md lists, and says what it left out.
+// root is the absolute project root, which task files may not leave and Program.Dir is relative to.
 func (o Options) Read(path, root string) ([]tasks.Task, tasks.Skipped, error) {
 	document, f, err := o.open(path)
 	if err != nil {

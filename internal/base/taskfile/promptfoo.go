@@ -175,6 +175,5 @@ func (l *loader) onlyPrompt(prompts *input.Node) (text string, plain bool) {
 			return "", false
 		}
 	}
-	isList := strings.HasPrefix(strings.TrimSpace(text), "[") && strings.Contains(text, `"role"`)
-	return text, plain && text != "" && !isList
+	return text, plain && text != "" && !looksLikeMessages(text)
 }

@@ -159,3 +159,8 @@ func (l *loader) calledSetChecks(a promptfooAssert, task *tasks.Task) (checks []
 	}
 	return checks
 }
+
+// looksLikeMessages reports whether a prompt is meant as a JSON list of messages, even one that template logic builds.
+func looksLikeMessages(prompt string) bool {
+	return strings.HasPrefix(strings.TrimSpace(prompt), "[") && strings.Contains(prompt, `"role"`)
+}

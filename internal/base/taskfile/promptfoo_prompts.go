@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"abtest/internal/base/chat"
@@ -91,14 +92,14 @@ func (l *loader) promptsIn(written string, names ...string) (prompts []Prompt) {
 			parts = reader.CleanTags(promptSeparator.Split(text, -1))
 		}
 		for _, part := range parts {
-			prompts = append(prompts, newPrompt(part, append(names[:len(names):len(names)], file), err))
+			prompts = append(prompts, newPrompt(part, append(slices.Clip(names), file), err))
 		}
 	}
 	return prompts
 }
 
 func newPrompt(text string, names []string, err error) Prompt {
-	if historyInPrompt.MatchString(text) || strings.HasPrefix(strings.TrimSpace(text), "[") && strings.Contains(text, `"role"`) && !chat.IsFile(text) {
+	if historyInPrompt.MatchString(text) || looksLikeMessages(text) && !chat.IsFile(text) {
 		err = errors.New("it builds its messages with template logic; put the system message in a file, and test that with this config as --tasks")
 	}
 	return Prompt{Names: reader.CleanTags(names), Text: text, Err: cmp.Or(err, refuseEnv(text))}

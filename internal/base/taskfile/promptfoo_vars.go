@@ -89,3 +89,23 @@ func fillVars(vars map[string]string) (used []string, err error) {
 	}
 	return used, err
 }
+
+// quote fills one of promptfoo's templates. There a placeholder without a var is left empty, which could pass any answer.
+func quote(t *tasks.Task, text placeholder.Template) (string, error) {
+	vars := t.OfferedVars()
+	if err := refuseEnv(text.Text); err != nil {
+		return "", err
+	}
+	if text.WorksOn(vars) || text.HasLogic() && strings.Contains(text.Text, "{% ") {
+		t.Pending.Quoted = append(t.Pending.Quoted, text.Evaluated().Uses(vars)...)
+		return text.Render(vars, t.Pending.Structured)
+	}
+	for _, written := range text.Names {
+		name, found := placeholder.VarFor(vars, written)
+		if !found {
+			return "", fmt.Errorf("the test at %s has no var for {{%s}}; add it, as \"\" if it is empty", t.Origin, written)
+		}
+		t.Pending.Quoted = append(t.Pending.Quoted, name)
+	}
+	return tasks.Task{Vars: vars}.Fill(text.Text), nil
+}

@@ -47,7 +47,7 @@ func parseSentence(sentence string) (tasks.Check, bool) {
 		for i, choice := range choices {
 			choices[i] = unquote(choice)
 		}
-		return tasks.Check{Kind: tasks.Regex, Value: anyOf(choices), IgnoreCase: true}, true
+		return tasks.Check{Kind: tasks.Regex, Value: reader.AnyOf(choices), IgnoreCase: true}, true
 	}
 	if match := regexSentence.FindStringSubmatch(sentence); match != nil {
 		return tasks.Check{Kind: tasks.Regex, Value: match[1]}, true

@@ -72,7 +72,7 @@ func TestNamedColumns(t *testing.T) {
 		t.Fatal(err)
 	}
 	root := writeProject(t, map[string]string{"t.csv": "Fragen 2024\nNr;Frage;Antwort;input\n1;Wo?;Hier;x\n"})
-	suite, err := ReadWithColumns(filepath.Join(root, "t.csv"), root, ReadColumns(node))
+	suite, _, err := Options{Columns: ReadColumns(node)}.Read(filepath.Join(root, "t.csv"), root)
 	if err != nil || node.Err() != nil || summary(suite) != `Wo? => expected "Hier"` || suite[0].ID != "1" || suite[0].Vars["input"] != "x" {
 		t.Errorf("got %+v, %v, %v", suite, err, node.Err())
 	}
@@ -80,9 +80,9 @@ func TestNamedColumns(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, err = ReadWithColumns(filepath.Join(root, "t.csv"), root, columns)
+	_, _, err = Options{Columns: columns}.Read(filepath.Join(root, "t.csv"), root)
 	wantError(t, err, `:2: there is no column "Farge" for prompt; the columns are Nr, Frage, Antwort, input`)
-	_, err = ReadWithColumns("tasks.yaml", root, columns)
+	_, _, err = Options{Columns: columns}.Read("tasks.yaml", root)
 	wantError(t, err, "only to a CSV")
 	_, err = ParseColumns([]string{"Frage"})
 	wantError(t, err, "PART=HEADING")

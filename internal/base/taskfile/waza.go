@@ -8,12 +8,12 @@ import (
 	"abtest/tasks"
 )
 
-// isWaza reports whether the document is a trigger set as waza writes it: two lists of prompts.
-func isWaza(document *input.Node) bool {
+// isWazaTriggers reports whether the document is a trigger set as waza writes it: two lists of prompts.
+func isWazaTriggers(document *input.Node) bool {
 	return reader.HasAny(document, "should_trigger_prompts", "should_not_trigger_prompts")
 }
 
-func (l *loader) wazaTasks(document *input.Node) (suite []tasks.Task) {
+func (l *loader) wazaTriggers(document *input.Node) (suite []tasks.Task) {
 	for _, entry := range document.Entries() {
 		key := input.FieldName(entry.Key)
 		if !strings.HasPrefix(key, "should") {

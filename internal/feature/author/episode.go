@@ -54,11 +54,11 @@ func EpisodeOf(task tasks.Task, outcome result.Outcome) (Episode, bool) {
 	if work := outcome.Reply.Work; work != nil {
 		e.Steps = stepsOf(work.Steps)
 	}
-	for i, result := range firstOf(outcome.Grade.Checks, len(task.Checks)) {
-		if !result.Passed && !result.Skipped && len(e.Failed) < maxFailedChecks {
-			e.Failed = append(e.Failed, FailedCheck{Check: demand(task.Checks[i]), Reason: sentence(result.Reason)})
+	for i, found := range firstOf(outcome.Grade.Checks, len(task.Checks)) {
+		if !found.Passed && !found.Skipped && len(e.Failed) < maxFailedChecks {
+			e.Failed = append(e.Failed, FailedCheck{Check: demand(task.Checks[i]), Reason: sentence(found.Reason)})
 		}
-		if result.Passed && !result.Skipped && !e.Passed && len(e.Met) < maxFailedChecks {
+		if found.Passed && !found.Skipped && !e.Passed && len(e.Met) < maxFailedChecks {
 			e.Met = append(e.Met, demand(task.Checks[i]))
 		}
 	}

@@ -57,7 +57,7 @@ func DraftFile(e *harness.Experiment, output string) (author.DraftFile, error) {
 
 // Draft saves what was kept even if drafting broke off, and then returns both the drafts and the error.
 func Draft(ctx context.Context, e *harness.Experiment, order author.Order, file author.DraftFile) (saved *author.Drafts, err error) {
-	brief, err := e.AuthorInput()
+	input, err := e.AuthorInput()
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func Draft(ctx context.Context, e *harness.Experiment, order author.Order, file 
 	order.Known = slices.Concat(e.Tasks, earlier)
 	order.Progress = func(kept int) { fmt.Fprintf(os.Stderr, "draft: %d of %d kept\n", kept, order.Count) }
 	err = Use(e.Config, func(writer *author.Author) error {
-		drafts, broke := writer.Draft(ctx, brief, order)
+		drafts, broke := writer.Draft(ctx, input, order)
 		if err := writer.Save(drafts, file); err != nil {
 			return err
 		}

@@ -112,11 +112,7 @@ func (b *Batch) experiment(c changed.Change, loader Loader) (*harness.Experiment
 
 // movedEdit reads the old text from where it lay, without the files that the experiment leaves out of the new one.
 func (b *Batch) movedEdit(c changed.Change, candidate *config.Config) (*arms.Edit, error) {
-	request := candidate.Arms
-	for _, task := range candidate.Tasks {
-		request.Checks = append(request.Checks, task.Sources...)
-	}
-	edit, err := arms.Load(b.Project.Root, request)
+	edit, err := arms.Load(b.Project.Root, candidate.ArmsRequest())
 	if err == nil {
 		edit.Before, err = c.From.At(b.Project.Root, b.Base, slices.Concat(edit.LeftOut, c.LeftOut))
 	}

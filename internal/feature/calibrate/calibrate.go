@@ -74,29 +74,29 @@ type ProbeResult struct {
 
 // Run judges the labelled answers and the probes, pays for none twice, and records the outcome in the ledger.
 func (t Test) Run(ctx context.Context, observe func(runner.Progress)) (*Result, error) {
-	result := &Result{Complete: true, Notes: t.Notes}
+	res := &Result{Complete: true, Notes: t.Notes}
 	if t.Judge != nil {
-		result.Judge = t.Judge.Name
+		res.Judge = t.Judge.Name
 		// A file without answers can only be taken at its word that this judge gave its labels.
 		if slices.ContainsFunc(t.Labels, func(l judge.Label) bool { return l.Answer != "" || l.Context != nil }) {
-			if err := t.askJudge(ctx, observe, result); err != nil {
+			if err := t.askJudge(ctx, observe, res); err != nil {
 				return nil, err
 			}
 		}
 	}
-	if result.compare(t.Labels); result.Answers == 0 {
+	if res.compare(t.Labels); res.Answers == 0 {
 		return nil, errors.New("no answer has both a person's and a judge's label; add a `judge` column, " +
 			"or give `prompt` and `answer` columns and name the judge with --candidate or --judge")
 	}
-	result.Next = result.nextStep(t)
-	if t.Judge == nil || !result.Complete {
-		return result, nil
+	res.Next = res.nextStep(t)
+	if t.Judge == nil || !res.Complete {
+		return res, nil
 	}
-	return result, t.record(result)
+	return res, t.record(res)
 }
 
 // askJudge replaces the labels' judge column with the configured judge's verdicts.
-func (t *Test) askJudge(ctx context.Context, observe func(runner.Progress), result *Result) (err error) {
+func (t *Test) askJudge(ctx context.Context, observe func(runner.Progress), res *Result) (err error) {
 	modelSet := runner.ModelSet{Judge: t.Judge}
 	t.Budget = modelSet.Budget(t.Budget)
 	b := runner.TrialFactory{Stage: calibrateStage, Grader: judge.Grader{Judge: t.Judge}}
@@ -133,10 +133,10 @@ func (t *Test) askJudge(ctx context.Context, observe func(runner.Progress), resu
 		}
 	}
 	outcomes, err := r.Batch(ctx, trials)
-	if result.Complete = err == nil; err != nil && !errors.Is(err, models.ErrBudget) {
+	if res.Complete = err == nil; err != nil && !errors.Is(err, models.ErrBudget) {
 		return err
 	}
-	result.USD = r.Journal.Spent().USD
+	res.USD = r.Journal.Spent().USD
 	unjudgedProbes := 0
 	for i, outcome := range outcomes {
 		var passed *bool
@@ -151,12 +151,12 @@ func (t *Test) askJudge(ctx context.Context, observe func(runner.Progress), resu
 		// Padding is tested only by an answer that fails without it.
 		probe := probes[i-len(t.Labels)]
 		if plain := t.Labels[probe.Of].Judge; passed != nil && (probe.Kind != judge.Padded || plain != nil && !*plain) {
-			result.countProbe(probe.Kind, *passed)
+			res.countProbe(probe.Kind, *passed)
 		}
 		unjudgedProbes += stats.Indicator(passed == nil)
 	}
-	if unjudgedProbes > 0 && result.Complete {
-		result.Notes = append(slices.Clip(result.Notes), fmt.Sprintf(
+	if unjudgedProbes > 0 && res.Complete {
+		res.Notes = append(slices.Clip(res.Notes), fmt.Sprintf(
 			"The judge gave no readable verdict on %d of the %d answers that deserve no pass, so they are not counted as tried.", unjudgedProbes, len(probes)))
 	}
 	return nil
@@ -227,9 +227,9 @@ func (t Test) tallies() (tallies []ledger.Tally) {
 }
 
 // record notes a calibration in the ledger, unless nothing has been learnt of the judge since the same one was.
-func (t Test) record(result *Result) error {
+func (t Test) record(res *Result) error {
 	identity := t.Judge.Identity()
-	event := ledger.Event{Type: ledger.Calibration, Calibration: record.JudgeCheckOf(identity, t.Judge.Name, result.Calibration, result.fooledBy()), Tallies: t.tallies()}
+	event := ledger.Event{Type: ledger.Calibration, Calibration: record.JudgeCheckOf(identity, t.Judge.Name, res.Calibration, res.fooledBy()), Tallies: t.tallies()}
 	for _, label := range t.Labels {
 		if label.Event != "" {
 			event.Labels = append(event.Labels, label.Event)
@@ -238,11 +238,11 @@ func (t Test) record(result *Result) error {
 	return ledger.Update(t.Project, func(log ledger.Log) ([]ledger.Event, error) {
 		event = log.StampLast(event)
 		if err := record.CheckJudge(append(slices.Clip(log), event), identity, t.Criteria); err != nil {
-			result.Notes = append(result.Notes, wording.Sentence(err.Error(), false))
+			res.Notes = append(res.Notes, wording.Sentence(err.Error(), false))
 		}
 		for _, e := range slices.Backward(log) {
 			if e.Type == ledger.Labelling || e.Type == ledger.Calibration && e.Calibration.Judge == identity {
-				if e.Calibration != nil && e.Calibration.Summary == result.Reason && digest.Of(e.Tallies) == digest.Of(event.Tallies) {
+				if e.Calibration != nil && e.Calibration.Summary == res.Reason && digest.Of(e.Tallies) == digest.Of(event.Tallies) {
 					return nil, nil
 				}
 				break

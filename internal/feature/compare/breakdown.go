@@ -111,8 +111,7 @@ func (c *comparison) describeTask(t *result.TaskEffect, trials selection) {
 			}
 		}
 	}
-	// The more tasks there are, the more one must stand out.
-	interval := intervalOnPairs(trials, stats.Interval{Lo: t.Change(), Hi: t.Change()}, float64(max(10, 2*c.overall.tasks)))
+	interval := intervalOnPairs(trials, stats.Interval{Lo: t.Change(), Hi: t.Change()}, result.ClearBar(c.overall.tasks))
 	t.Clear = interval.Lo > 0 || interval.Hi < 0
 }
 

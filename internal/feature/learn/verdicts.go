@@ -168,7 +168,7 @@ func (j *job) test(ctx context.Context, c *pendingTest) (err error) {
 	}
 	j.Progress("Testing lesson " + c.test.Lesson + ".")
 	c.experiment.Budget = budget
-	result, broke := j.Runner.Run(ctx, c.experiment)
+	res, broke := j.Runner.Run(ctx, c.experiment)
 	if errors.Is(broke, context.Canceled) {
 		return broke
 	}
@@ -177,7 +177,7 @@ func (j *job) test(ctx context.Context, c *pendingTest) (err error) {
 		return err
 	}
 	if broke == nil {
-		c.spent = result.Spent
+		c.spent = res.Spent
 	}
 	j.result.Spent.Trials += c.spent.Trials - before.Trials
 	j.result.Spent.USD += max(0, c.spent.USD-before.USD)
@@ -186,8 +186,8 @@ func (j *job) test(ctx context.Context, c *pendingTest) (err error) {
 		j.broke = cmp.Or(j.broke, fmt.Errorf("testing lesson %s: %w", c.test.Lesson, broke))
 		return nil
 	}
-	c.test.Experiment, c.test.Verdict, c.test.Reason, c.test.Spent = result.Experiment, result.Verdict, result.Reason, result.Spent
-	if isCutShort(result, c.limit) {
+	c.test.Experiment, c.test.Verdict, c.test.Reason, c.test.Spent = res.Experiment, res.Verdict, res.Reason, res.Spent
+	if isCutShort(res, c.limit) {
 		c.capped, c.test.Waits = true, "The budget ran out before it was settled. The next command goes on with it."
 	}
 	return nil

@@ -46,16 +46,16 @@ func (b Book) checkSkill(l *Lesson, path string) error {
 
 // Attach records a run's verdict with its lesson, unless it is there already.
 // A run changes the decision if it stops an edit that would have landed, or lets one land that had been stopped.
-func (b Book) Attach(prefix string, result *result.Result) (ActionResult, error) {
-	return b.take(prefix, result.Experiment, func(l *Lesson) (*ledger.Step, error) {
-		step := &ledger.Step{Action: ledger.Ran, Finding: string(result.Verdict), Grounds: result.LedgerReason(), USD: result.Spent.USD}
-		if result.Refinement != nil {
-			step.USD -= l.costs[result.Refinement.Of]
+func (b Book) Attach(prefix string, res *result.Result) (ActionResult, error) {
+	return b.take(prefix, res.Experiment, func(l *Lesson) (*ledger.Step, error) {
+		step := &ledger.Step{Action: ledger.Ran, Finding: string(res.Verdict), Grounds: res.LedgerReason(), USD: res.Spent.USD}
+		if res.Refinement != nil {
+			step.USD -= l.costs[res.Refinement.Of]
 		}
-		if run := l.lastRun(result.Experiment); run != nil && run.Step.Finding == step.Finding && run.Step.USD == step.USD && l.Experiment != "" {
+		if run := l.lastRun(res.Experiment); run != nil && run.Step.Finding == step.Finding && run.Step.USD == step.USD && l.Experiment != "" {
 			return nil, nil
 		}
-		step.Changed = l.IsOpen() && result.Verdict.Promotes() != (l.Verdict == "" || l.Verdict.Promotes())
+		step.Changed = l.IsOpen() && res.Verdict.Promotes() != (l.Verdict == "" || l.Verdict.Promotes())
 		return step, nil
 	})
 }

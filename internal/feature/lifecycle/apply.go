@@ -82,14 +82,6 @@ func PrepareLanding(stored *record.StoredExperiment) (*Landing, error) {
 	return l, l.look(log)
 }
 
-func (c *newCase) countTasks() int {
-	keys := map[string]bool{}
-	for _, task := range c.suite {
-		keys[task.Key()] = true
-	}
-	return len(keys)
-}
-
 // look reads the skill and the ledger, and works out what is left to do.
 func (l *Landing) look(log ledger.Log) (err error) {
 	var foreign []string

@@ -62,7 +62,7 @@ func (b *baseTree) exportFor(files []caseFile, changes []changed.Change) error {
 		return b.repo.Export(b.commit, b.Root, ".")
 	}
 	for _, file := range files {
-		if slices.ContainsFunc(slices.Concat(file.Tasks, file.Protected), hasScript) || slices.ContainsFunc(file.Panel.Agents(), (*models.Agent).UsesProject) {
+		if slices.ContainsFunc(slices.Concat(file.Tasks, file.Protected), hasScript) || slices.ContainsFunc(file.Models.Agents(), (*models.Agent).UsesProject) {
 			return b.repo.Export(b.commit, b.Root, ".")
 		}
 	}

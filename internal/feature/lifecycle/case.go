@@ -2,7 +2,6 @@
 package lifecycle
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -16,13 +15,10 @@ import (
 
 	"abtest/arms"
 	"abtest/harness/gate"
-	"abtest/harness/result"
 	"abtest/harness/runner"
 	"abtest/internal/base/input"
 	"abtest/internal/base/ledger"
-	"abtest/internal/base/record"
 	"abtest/project"
-	"abtest/stats"
 	"abtest/tasks"
 )
 
@@ -46,10 +42,10 @@ type caseFile struct {
 	Protected []storedTask `json:"protected,omitempty"`
 	// Passed names the older cases that the edit was put to before it was confirmed.
 	Passed []string            `json:"passed,omitempty"`
-	Panel  runner.ModelSetSpec `json:"panel"`
-	// UnmaskedPanel is the digest of the true settings, if keys are masked in Panel.
-	UnmaskedPanel string `json:"unmasked_panel,omitempty"`
-	Concurrency   int    `json:"concurrency"`
+	Models runner.ModelSetSpec `json:"panel"`
+	// UnmaskedModels is the digest of the true settings, if keys are masked in Models.
+	UnmaskedModels string `json:"unmasked_panel,omitempty"`
+	Concurrency    int    `json:"concurrency"`
 	// Swapped means that the models changed with the text, so the text alone was not shown to gain.
 	Swapped bool `json:"swapped,omitempty"`
 	// Contents holds the bytes of each file once, by their digest.
@@ -178,60 +174,4 @@ func readCases(source, p project.Project, base string) ([]caseFile, error) {
 	}
 	slices.SortStableFunc(cases, func(a, b caseFile) int { return b.Landed.Compare(a.Landed) })
 	return cases, nil
-}
-
-// targetOn returns the places of a task's checks that were confirmed as fixed.
-func targetOn(c *record.Conclusion, task tasks.Task) (checks []int) {
-	for _, id := range c.Target {
-		if carrier := c.Items[id.Task].Task; carrier.ID == task.ID && carrier.Key() == task.Key() {
-			checks = append(checks, id.Check)
-		}
-	}
-	slices.Sort(checks)
-	return checks
-}
-
-// mostHelped returns the tasks that may be shown and that gained most or, for an edit that is only no worse, that it passes most.
-// Those of a target come first.
-func mostHelped(stored *record.StoredExperiment) ([]tasks.Task, error) {
-	d, err := stored.Skim()
-	if err != nil {
-		return nil, err
-	}
-	suite, err := stored.UnmaskedTasks(d)
-	if err != nil {
-		return nil, err
-	}
-	type record struct {
-		task     tasks.Task
-		targeted bool
-		sum, n   map[result.Role]float64
-	}
-	records := make([]record, len(d.Tasks))
-	for i, task := range suite {
-		records[i] = record{task, targetOn(stored.Conclusion, task) != nil, map[result.Role]float64{}, map[result.Role]float64{}}
-	}
-	for _, t := range d.Trials {
-		if t.Grade != nil && !d.Tasks[t.Task].Hidden && (t.Stage == gate.Measure || t.Stage == gate.Confirm) {
-			records[t.Task].sum[t.Arm] += t.Grade.Score
-			records[t.Task].n[t.Arm]++
-		}
-	}
-	mean := func(r record, role result.Role) float64 { return r.sum[role] / r.n[role] }
-	gain := func(r record) float64 { return mean(r, result.After) - mean(r, result.Before) }
-	records = slices.DeleteFunc(records, func(r record) bool { return r.n[result.Before] == 0 || r.n[result.After] == 0 })
-	slices.SortStableFunc(records, func(a, b record) int {
-		if d.Result.Verdict == gate.NoWorse {
-			return cmp.Compare(mean(b, result.After), mean(a, result.After))
-		}
-		return cmp.Or(stats.Indicator(b.targeted)-stats.Indicator(a.targeted), cmp.Compare(gain(b), gain(a)), cmp.Compare(mean(b, result.After), mean(a, result.After)))
-	})
-	var chosen []tasks.Task
-	for _, r := range records[:min(len(records), gate.CaseTasks)] {
-		// Tasks that the edit did not help would only water down a later drop.
-		if len(chosen) == 0 || r.targeted || gain(r) > 0 || d.Result.Verdict == gate.NoWorse && mean(r, result.After) > 0 {
-			chosen = append(chosen, r.task)
-		}
-	}
-	return chosen, nil
 }

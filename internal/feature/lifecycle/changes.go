@@ -126,11 +126,8 @@ func (b *baseTree) candidate(change *changed.Change, skipUnsupported bool) (*con
 	if err != nil {
 		return nil, err
 	}
-	request := c.Arms
+	request := c.ArmsRequest()
 	request.Before, request.BeforeOnly = request.Skill, true
-	for _, task := range c.Tasks {
-		request.Checks = append(request.Checks, task.Sources...)
-	}
 	edit, _ := arms.Load(b.Root, request) // what is wrong with the skill is the change's Problem
 	for _, name := range edit.LeftOut {
 		if _, read := change.Before.Files[name]; read || !arms.NeverSnapshotted(name) && !slices.Contains(change.LeftOut, name) {
@@ -151,7 +148,7 @@ func shownTasks(c *config.Config, history ledger.History) []tasks.Task {
 func (s *Suite) modelsFor(candidate *config.Config, files []caseFile, newest int, root string) (runner.ModelSet, error) {
 	spec := s.withStandIns(candidate.Models.Spec())
 	if newest >= 0 {
-		landed, err := s.panel(files[newest], root)
+		landed, err := s.modelSet(files[newest], root)
 		if err != nil || landed.Judge != nil || spec.Judge == nil || !slices.ContainsFunc(candidate.Tasks, tasks.Task.NeedsJudge) {
 			return landed, err
 		}

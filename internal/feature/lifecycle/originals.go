@@ -32,7 +32,7 @@ func (c caseFile) findOriginals(p project.Project, base string, landing *ledger.
 	o := &originals{files: map[string][]byte{}}
 	o.record = sync.OnceValue(func() (found *record.Record) {
 		// A damaged store is as good as none.
-		_ = record.EachConcluded(p, []string{c.Experiment}, func(_ string, record record.Record) { found = &record })
+		_ = record.EachConcluded(p, []string{c.Experiment}, func(_ string, saved record.Record) { found = &saved })
 		return found
 	})
 	inGit := func() {
@@ -81,9 +81,9 @@ func (c caseFile) likelyRevisions(p project.Project, base string, landing *ledge
 }
 
 func (o *originals) searchStore() {
-	if record := o.record(); record != nil {
-		o.note(record.Edit.Before.Files)
-		o.note(record.Edit.After[record.Conclusion.Tested].Files)
+	if saved := o.record(); saved != nil {
+		o.note(saved.Edit.Before.Files)
+		o.note(saved.Edit.After[saved.Conclusion.Tested].Files)
 	}
 	for _, task := range o.tasks() {
 		o.note(task.Snapshot())
@@ -114,14 +114,14 @@ func (o *originals) file(id string) ([]byte, bool) {
 }
 
 func (o *originals) tasks() (suite []tasks.Task) {
-	record := o.record()
-	if record == nil {
+	saved := o.record()
+	if saved == nil {
 		return nil
 	}
-	for _, item := range record.Conclusion.Items {
+	for _, item := range saved.Conclusion.Items {
 		suite = append(suite, item.Task)
 	}
-	return append(suite, record.Conclusion.Protected...)
+	return append(suite, saved.Conclusion.Protected...)
 }
 
 func (o *originals) task(stored storedTask) (tasks.Task, bool) {
@@ -133,9 +133,9 @@ func (o *originals) task(stored storedTask) (tasks.Task, bool) {
 	return tasks.Task{}, false
 }
 
-func (o *originals) panel(id string) (runner.ModelSetSpec, bool) {
-	if record := o.record(); record != nil && digest.Of(record.Conclusion.Models) == id {
-		return record.Conclusion.Models, true
+func (o *originals) modelSet(id string) (runner.ModelSetSpec, bool) {
+	if saved := o.record(); saved != nil && digest.Of(saved.Conclusion.Models) == id {
+		return saved.Conclusion.Models, true
 	}
 	return runner.ModelSetSpec{}, false
 }

@@ -36,7 +36,7 @@ func packCase(stored *record.StoredExperiment, before, after arms.Version, chose
 		Accepted: storedVersion{Name: after.Name, Files: c.packFiles(after.Files.Only(changed...)), TextKey: after.TextKey()},
 		Kept:     c.packFiles(after.Files.Only(kept...)), LeftOut: stored.Edit.LeftOut,
 		Tasks: c.packTasks(chosen), Protected: c.packTasks(conclusion.Protected),
-		Panel: conclusion.Models, Swapped: conclusion.Swap != nil, Concurrency: conclusion.Concurrency, path: casePath(stored.Project, stored.ID),
+		Models: conclusion.Models, Swapped: conclusion.Swap != nil, Concurrency: conclusion.Concurrency, path: casePath(stored.Project, stored.ID),
 	}
 	for i, task := range chosen {
 		c.Tasks[i].Target = targetOn(conclusion, task)
@@ -104,8 +104,8 @@ func (c *newCase) write() error {
 			return err
 		}
 	}
-	if maskKeys(&out.Panel) {
-		out.UnmaskedPanel = digest.Of(c.Panel)
+	if maskKeys(&out.Models) {
+		out.UnmaskedModels = digest.Of(c.Models)
 	}
 	data, err := json.MarshalIndent(out, "", "  ")
 	if err != nil {
@@ -160,4 +160,12 @@ func maskKeys[T any](value *T) bool {
 	before := digest.Of(*value)
 	*value = redact.Value(*value)
 	return digest.Of(*value) != before
+}
+
+func (c *newCase) countTasks() int {
+	keys := map[string]bool{}
+	for _, task := range c.suite {
+		keys[task.Key()] = true
+	}
+	return len(keys)
 }

@@ -141,14 +141,14 @@ func (s *Suite) prepare(cases []stage.Case, files []caseFile, file caseFile, g *
 		newest := files[slices.IndexFunc(files, func(f caseFile) bool { return f.damage == nil && f.Skill.Key() == file.Skill.Key() })]
 		err = againstPresent(cases, file, newest, g)
 	}
-	panel, panelErr := s.panel(file, g.ScriptRoot)
+	set, modelsErr := s.modelSet(file, g.ScriptRoot)
 	for i := range cases {
 		c := &cases[i]
-		problems := slices.DeleteFunc([]error{err, c.Problem, panelErr}, func(problem error) bool {
+		problems := slices.DeleteFunc([]error{err, c.Problem, modelsErr}, func(problem error) bool {
 			// What is withheld is not missed until there is something to measure.
 			return errors.Is(problem, errWithheld) && (c.Unchanged || c.Identical())
 		})
-		c.Models, c.Problem = panel, cmp.Or(problems...)
+		c.Models, c.Problem = set, cmp.Or(problems...)
 	}
 	return cases
 }
@@ -182,11 +182,11 @@ func againstPresent(cases []stage.Case, file, newest caseFile, g *harness.Regres
 	return nil
 }
 
-func (s *Suite) panel(file caseFile, root string) (runner.ModelSet, error) {
-	spec, found := file.Panel, file.UnmaskedPanel == ""
+func (s *Suite) modelSet(file caseFile, root string) (runner.ModelSet, error) {
+	spec, found := file.Models, file.UnmaskedModels == ""
 	if !found {
-		if spec, found = file.originals.panel(file.UnmaskedPanel); !found {
-			spec = file.Panel
+		if spec, found = file.originals.modelSet(file.UnmaskedModels); !found {
+			spec = file.Models
 		}
 	}
 	spec = s.withStandIns(spec)

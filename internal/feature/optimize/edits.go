@@ -137,14 +137,14 @@ func (l *loop) choose(ctx context.Context, stepResult *result.StepResult, edits 
 func (l *loop) try(ctx context.Context, stepResult *result.StepResult, edits []author.Edit) error {
 	numbers, err := l.choose(ctx, stepResult, edits)
 	if err != nil || len(numbers) == 0 {
-		l.judge.Skip()
+		l.decider.Skip()
 		return err
 	}
 	l.idle = 0
 	if l.pool != nil {
 		return l.tryInPool(stepResult, numbers)
 	}
-	step, err := l.judge.Try(numbers...)
+	step, err := l.decider.Try(numbers...)
 	if err != nil || step.Pairs == 0 {
 		return err
 	}
@@ -180,7 +180,7 @@ func measured(estimate float64, pairs int) string {
 // prune drops the edits whose removal costs nothing or, when shrinking, takes back those that do harm.
 func (l *loop) prune() error {
 	l.announce("pruning")
-	verdicts, err := l.judge.Prune()
+	verdicts, err := l.decider.Prune()
 	for _, verdict := range verdicts {
 		edit := &l.Edits[verdict.Edit]
 		if !verdict.Kept {

@@ -49,8 +49,9 @@ type loop struct {
 
 	dev   []tasks.Task
 	rules shape.Rules
-	judge *search.Search
-	// pool is the judge's, if the plan has one.
+	// decider says which edits to keep.
+	decider *search.Search
+	// pool is the decider's, if the plan has one.
 	pool *search.Pool
 	// texts holds the versions that have been worked out, by their sets of edits.
 	texts map[string]text
@@ -75,7 +76,7 @@ func (l *loop) run(ctx context.Context, fresh start) (*ending, error) {
 	}
 	l.rules = shape.Rules{Skill: base.Skill, MaxTokens: c.MaxTokens, Shrink: c.Shrink, Dev: l.dev}
 	l.SearchLog = &result.SearchLog{ID: l.id, Skill: base.Skill.Key(), Author: base.Author.Name, Plan: c, TokensBefore: shape.Tokens(base.Original)}
-	l.startJudge(search.Config{
+	l.startDecider(search.Config{
 		Steps: c.Steps + c.Epochs, Trials: c.SearchTrials, Seed: base.Seed, Shrink: c.Shrink, Margin: shrinkMargin * base.Gate.MinEffect,
 		Holds: func(set search.Set) search.Set { return l.textOf(set).holds },
 		Sample: func(name string, contrasts []search.Contrast) ([]gate.Pair, error) {
@@ -98,7 +99,7 @@ func (l *loop) run(ctx context.Context, fresh start) (*ending, error) {
 	if err := l.prune(); err != nil {
 		return nil, err
 	}
-	end := &ending{Training: l.SearchLog, Final: l.finalText(), Stop: why}
+	end := &ending{Log: l.SearchLog, Final: l.finalText(), Stop: why}
 	l.Stopped, l.Spent, l.TokensAfter = string(why), l.runner.Spent(), l.TokensBefore
 	if end.Final != nil {
 		l.TokensAfter = shape.Tokens(*end.Final)
@@ -109,7 +110,7 @@ func (l *loop) run(ctx context.Context, fresh start) (*ending, error) {
 // train takes the steps, with an update at the end of each epoch.
 func (l *loop) train(ctx context.Context) (stop, error) {
 	c, epochStart := l.SearchLog.Plan, l.incumbent()
-	for step := 1; step <= c.Steps && !l.judge.Spent(); step++ {
+	for step := 1; step <= c.Steps && !l.decider.Spent(); step++ {
 		stepResult := result.StepResult{StepID: result.StepID{Step: step}, Epoch: divideUp(step, c.EpochSteps), Limit: LimitAt(c, step)}
 		l.announce("step %d of %d", step, c.Steps)
 		if err := l.take(stepResult, func(stepResult *result.StepResult) error { return l.step(ctx, stepResult) }); err != nil {
@@ -156,7 +157,7 @@ func (l *loop) step(ctx context.Context, stepResult *result.StepResult) error {
 	if stepResult.Failed == 0 && !l.SearchLog.Plan.Shrink {
 		// There is nothing to mend, and little room for a gain to show.
 		l.passes += stepResult.Answers
-		l.judge.Skip()
+		l.decider.Skip()
 		return nil
 	}
 	edits, err := askAuthor(l, func() ([]author.Edit, error) {
@@ -177,8 +178,8 @@ func (l *loop) step(ctx context.Context, stepResult *result.StepResult) error {
 
 // endEpoch has the author read how tasks fared since the epoch began, if the text has changed, and then rewrite its notes.
 func (l *loop) endEpoch(ctx context.Context, stepResult result.StepResult, earlier arms.Version, isLast bool) (err error) {
-	if stepResult.Update = true; l.judge.Spent() || earlier.Digest() == l.incumbent().Digest() {
-		l.judge.Skip()
+	if stepResult.Update = true; l.decider.Spent() || earlier.Digest() == l.incumbent().Digest() {
+		l.decider.Skip()
 	} else if err := l.take(stepResult, func(stepResult *result.StepResult) error { return l.update(ctx, stepResult, earlier) }); err != nil {
 		return err
 	}
@@ -211,7 +212,7 @@ func (l *loop) update(ctx context.Context, stepResult *result.StepResult, earlie
 }
 
 func (l *loop) announce(format string, args ...any) {
-	l.doing = fmt.Sprintf(format, args...) + ", " + wording.Plural(len(l.judge.Kept()), "edit") + " kept"
+	l.doing = fmt.Sprintf(format, args...) + ", " + wording.Plural(len(l.decider.Kept()), "edit") + " kept"
 }
 
 func (l *loop) report(p runner.Progress) {

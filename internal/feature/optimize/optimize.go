@@ -47,9 +47,9 @@ type start struct {
 
 // An ending is a search that is over. Without a Final text, it has a verdict of its own.
 type ending struct {
-	Training *result.SearchLog `json:"training"`
-	Final    *arms.Version     `json:"final,omitempty"`
-	Stop     stop              `json:"stop"`
+	Log   *result.SearchLog `json:"training"`
+	Final *arms.Version     `json:"final,omitempty"`
+	Stop  stop              `json:"stop"`
 }
 
 // New checks all of a candidate that does not depend on earlier runs. It writes nothing.
@@ -106,7 +106,7 @@ func cautions(c *config.Config, base *harness.SearchBase) (notes []string) {
 }
 
 // Run goes on from the stored work until there is a verdict, and writes out the final text if there is one.
-// If the run breaks it returns a *harness.BrokenError, and if ctx ends, ctx's error.
+// If the run breaks it returns a *runner.BrokenError, and if ctx ends, ctx's error.
 func (o *Optimizer) Run(ctx context.Context, observe func(runner.Progress)) (*result.Result, error) {
 	end, err := o.storedEnding()
 	if err == nil && end == nil {
@@ -115,30 +115,30 @@ func (o *Optimizer) Run(ctx context.Context, observe func(runner.Progress)) (*re
 	if err != nil {
 		return nil, err
 	}
-	result, err := o.conclude(ctx, end, observe)
+	res, err := o.conclude(ctx, end, observe)
 	if err != nil {
 		return nil, err
 	}
-	result.Notes = slices.Concat(result.Notes, o.notes, o.remarks(end, result))
+	res.Notes = slices.Concat(res.Notes, o.notes, o.remarks(end, res))
 	if end.Final != nil {
-		o.deliver(result, *end.Final)
+		o.deliver(res, *end.Final)
 	}
-	return result, nil
+	return res, nil
 }
 
 func (o *Optimizer) conclude(ctx context.Context, end *ending, observe func(runner.Progress)) (*result.Result, error) {
 	if end.Final == nil {
 		verdict, finding, next := o.noFinalText(end)
-		return o.base.WithoutFinal(end.Training, verdict, finding, next)
+		return o.base.WithoutFinal(end.Log, verdict, finding, next)
 	}
-	confirmation, err := o.base.FinalExperiment(*end.Final, end.Training)
+	confirmation, err := o.base.FinalExperiment(*end.Final, end.Log)
 	if err != nil {
 		return nil, err
 	}
 	return confirmation.Run(ctx, func(p runner.Progress) {
 		// The notices of an experiment come before it spends, and this one's are in its result.
 		if p.Notices == nil {
-			p.Spent = p.Spent.Plus(end.Training.Spent)
+			p.Spent = p.Spent.Plus(end.Log.Spent)
 			observe(p)
 		}
 	})

@@ -40,18 +40,18 @@ func (o *Optimizer) checkOutput() error {
 }
 
 // deliver writes out the final text. A failure costs no verdict, since the text is stored and running again is free.
-func (o *Optimizer) deliver(result *result.Result, final arms.Version) {
-	folders := []string{filepath.Join(o.base.Project.Reports(), result.Experiment)}
+func (o *Optimizer) deliver(res *result.Result, final arms.Version) {
+	folders := []string{filepath.Join(o.base.Project.Reports(), res.Experiment)}
 	if o.options.Output != "" {
 		folders = []string{o.options.Output, folders[0]}
 	}
 	for _, folder := range folders {
-		path, err := o.write(folder, final, result.Verdict.Promotes())
+		path, err := o.write(folder, final, res.Verdict.Promotes())
 		if err == nil {
-			result.BestSkill = path
+			res.BestSkill = path
 			return
 		}
-		result.Notes = append(result.Notes, fmt.Sprintf("The final text was not written to %s: %v.", folder, err))
+		res.Notes = append(res.Notes, fmt.Sprintf("The final text was not written to %s: %v.", folder, err))
 	}
 }
 

@@ -35,9 +35,9 @@ func (o *Optimizer) Plan() (*Plan, error) {
 	p := &Plan{Skill: base.Skill.Key(), Start: base.Original.Name, Tokens: shape.Tokens(base.Original), Author: base.Author.Name}
 	again := o.options.CommandLine.Again()
 	if end != nil {
-		p.SearchPlan = end.Training.Plan
+		p.SearchPlan = end.Log.Plan
 		p.Plan = &result.Plan{
-			Experiment: o.id, Simulated: base.Simulated(), Gate: base.Gate, Drawn: base.Drawn, Budget: base.Budget, Spent: end.Training.Spent, Notes: o.notes,
+			Experiment: o.id, Simulated: base.Simulated(), Gate: base.Gate, Drawn: base.Drawn, Budget: base.Budget, Spent: end.Log.Spent, Notes: o.notes,
 			Reach: "The search is over, and what it spent is shown. Only a confirmation that is still open can cost more.",
 			Next:  result.NextStep{Say: "Go on to the verdict", Command: again},
 		}
@@ -51,10 +51,7 @@ func (o *Optimizer) Plan() (*Plan, error) {
 	p.Forecast = nil
 	// A confirmation on the dev tasks would prove nothing, so its chances are not shown.
 	if base.Drawn > 0 {
-		p.Forecast = simulate.Forecast(p.Study, outlookRuns, base.Seed)
-	}
-	for i, prospect := range p.Forecast {
-		p.Forecast[i].USD = float64(prospect.Trials) * p.USDPerTrial
+		p.SetForecast(simulate.Forecast(p.Study, outlookRuns, base.Seed))
 	}
 	reserveUSD := p.Budget.USD
 	p.Experiment, p.Edits, p.Budget, p.Next = o.id, nil, base.Budget, result.NextStep{Say: "Start it", Command: again}

@@ -10,10 +10,10 @@ import (
 // mostTexts bounds the versions that are kept worked out. Nearly every pair of a pool has two new ones.
 const mostTexts = 2000
 
-// startJudge sets up the search that the plan names.
-func (l *loop) startJudge(config search.Config) {
+// startDecider sets up the search that the plan names.
+func (l *loop) startDecider(config search.Config) {
 	if !l.SearchLog.Plan.Pool {
-		l.judge = search.New(config)
+		l.decider = search.New(config)
 		return
 	}
 	places, cell, sample := map[string]int{}, l.cells("pairs"), config.Sample
@@ -35,13 +35,13 @@ func (l *loop) startJudge(config search.Config) {
 		return pairs, err
 	}
 	l.pool = search.NewPool(config)
-	l.judge = l.pool.Search
+	l.decider = l.pool.Search
 }
 
 // parent returns the text that a step edits. An epoch's update is about the incumbent.
 func (l *loop) parent(stepResult result.StepResult) search.Set {
 	if l.pool == nil || stepResult.Update {
-		return l.judge.Kept()
+		return l.decider.Kept()
 	}
 	return l.pool.Parent()
 }

@@ -38,7 +38,7 @@ func (l *loop) cutSections() error {
 		return nil
 	}
 	l.announce("measuring %s", wording.Plural(len(edits), "section"))
-	cuts, err := l.judge.Cut(edits, trials, func(set search.Set) bool { return l.rules.AdmitWhole(original, l.textOf(set).Version) == nil })
+	cuts, err := l.decider.Cut(edits, trials, func(set search.Set) bool { return l.rules.AdmitWhole(original, l.textOf(set).Version) == nil })
 	for i, cut := range cuts {
 		if cut.Pairs == 0 {
 			l.SectionsLeftOut++

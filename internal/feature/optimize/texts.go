@@ -35,11 +35,11 @@ func (l *loop) textOf(set search.Set) text {
 	return t
 }
 
-func (l *loop) incumbent() arms.Version { return l.textOf(l.judge.Kept()).Version }
+func (l *loop) incumbent() arms.Version { return l.textOf(l.decider.Kept()).Version }
 
 // finalText takes back the latest edits until the rest pass as a whole, and could be measured. It is nil if none is left.
 func (l *loop) finalText() *arms.Version {
-	for kept := l.judge.Kept(); len(kept) > 0; kept = kept[:len(kept)-1] {
+	for kept := l.decider.Kept(); len(kept) > 0; kept = kept[:len(kept)-1] {
 		final := l.textOf(kept).Version
 		final.Name = finalName
 		err := l.rules.AdmitWhole(l.base.Original, final)

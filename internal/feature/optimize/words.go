@@ -12,7 +12,7 @@ import (
 
 // noFinalText words the end of a search that left no text. Nothing went through the gate, so it puts no bound on any gain.
 func (o *Optimizer) noFinalText(end *ending) (gate.Verdict, string, result.NextStep) {
-	t, base, i := end.Training, o.base, o.options.CommandLine
+	t, base, i := end.Log, o.base, o.options.CommandLine
 	answers, failed := 0, 0
 	for _, stepResult := range t.Steps {
 		answers, failed = answers+stepResult.Answers, failed+stepResult.Failed
@@ -46,7 +46,7 @@ func plannedTrials(c result.SearchPlan) int {
 
 // remarks lists what a reader should know of how the search went.
 func (o *Optimizer) remarks(end *ending, res *result.Result) (notes []string) {
-	t := end.Training
+	t := end.Log
 	if end.Stop == stalled || end.Stop == unpaid && end.Final != nil {
 		notes = append(notes, "The search ended early: "+t.Stopped+".")
 	}

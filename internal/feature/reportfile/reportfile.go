@@ -45,11 +45,11 @@ func Update(p project.Project, id string) (string, error) {
 	}
 	path := Path(p, stored.ID)
 	if !html.HasStamp(path, stamp) {
-		dossier, err := stored.Skim()
+		details, err := stored.Skim()
 		if err != nil {
 			return "", err
 		}
-		if err := Write(path, html.Write, dossier); err != nil {
+		if err := Write(path, html.Write, details); err != nil {
 			return "", err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"math"
 	"path"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -113,4 +114,13 @@ func (l *Loader) ValidSchema(at *input.Node, schema json.RawMessage) json.RawMes
 		at.Fail("the JSON schema does not compile: %s", input.OneLine(err.Error()))
 	}
 	return schema
+}
+
+// AnyOf returns the pattern that matches any one of the texts.
+func AnyOf(texts []string) string {
+	var choices []string
+	for _, text := range texts {
+		choices = append(choices, regexp.QuoteMeta(text))
+	}
+	return strings.Join(choices, "|")
 }

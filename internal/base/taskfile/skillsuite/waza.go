@@ -95,10 +95,10 @@ func (b *builder) expected(n *input.Node) {
 	b.add(1, b.texts(tasks.Contains, n.At("output_not_contains"), true, true)...)
 	var choices []string
 	for _, check := range b.texts(tasks.Contains, n.At("output_contains_any"), false, true) {
-		choices = append(choices, regexp.QuoteMeta(check.Value))
+		choices = append(choices, check.Value)
 	}
 	if choices != nil {
-		b.add(1, tasks.Check{Kind: tasks.Regex, Value: strings.Join(choices, "|"), IgnoreCase: true})
+		b.add(1, tasks.Check{Kind: tasks.Regex, Value: reader.AnyOf(choices), IgnoreCase: true})
 	}
 	if trigger := n.At("should_trigger"); trigger != nil {
 		b.add(1, tasks.SkillUsedCheck(trigger.Bool()))

@@ -1,6 +1,8 @@
 package result
 
 import (
+	"strings"
+
 	"abtest/harness/gate"
 	"abtest/judge"
 	"abtest/models"
@@ -18,20 +20,6 @@ const (
 	Before   Role = "before"
 	After    Role = "after"
 )
-
-// Spent is what an experiment has cost so far, over every run of it. USD includes the judge and the author.
-type Spent struct {
-	Trials int     `json:"trials"`
-	USD    float64 `json:"usd"`
-	// Reused counts the answers that another experiment had paid for. They are no part of Trials.
-	Reused int `json:"reused"`
-}
-
-// A Budget caps all that an experiment spends, over every run of it.
-type Budget struct {
-	Trials int     `json:"trials" doc:"The most trials of the tested models."`
-	USD    float64 `json:"usd" doc:"The most dollars, judge and author included." positive:"true"`
-}
 
 // An Outcome is what has become of a trial so far. One with an Error has no Grade.
 type Outcome struct {
@@ -57,22 +45,6 @@ func (o Outcome) Score() float64 {
 	return o.Grade.Score
 }
 
-// Negated returns the cost with its sign turned, for subtracting.
-func (s Spent) Negated() Spent { return Spent{-s.Trials, -s.USD, -s.Reused} }
-
-// Plus adds up two costs.
-func (s Spent) Plus(other Spent) Spent {
-	return Spent{s.Trials + other.Trials, s.USD + other.USD, s.Reused + other.Reused}
-}
-
-// Less returns what is left of a budget.
-func (b Budget) Less(spent Spent) Budget {
-	return Budget{max(0, b.Trials-spent.Trials), max(0, b.USD-spent.USD)}
-}
-
-// MaxTrials is the largest budget.
-const MaxTrials = 1_000_000
-
 // Passes says which checks passed. It is nil without a grade.
 func (o Outcome) Passes() (passed []bool) {
 	if o.Grade == nil {
@@ -83,4 +55,10 @@ func (o Outcome) Passes() (passed []bool) {
 		passed[i] = check.Passed
 	}
 	return passed
+}
+
+// Cause returns the part of a trial's error that never quotes an answer.
+func Cause(trialError string) string {
+	cause, _, _ := strings.Cut(trialError, "\n")
+	return cause
 }
