@@ -66,7 +66,7 @@ func (w *workshop) run(keys string) *result.Result { return must(w.try(w.Context
 
 func (w *workshop) events(kind ledger.Type) []ledger.Event {
 	log := must(ledger.Read(must(project.At(w.dir, ""))))
-	return slices.DeleteFunc(log, func(e ledger.Event) bool { return e.Type != kind })
+	return slices.DeleteFunc(slices.Clone(log), func(e ledger.Event) bool { return e.Type != kind })
 }
 
 func (w *workshop) subjectCalls() int {
