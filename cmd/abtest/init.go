@@ -40,9 +40,9 @@ SKILL is a skill's folder or a prompt file. With --example, it writes a small ex
 				return show(a, result, workflow.Show)
 			}
 			if example {
-				return a.writeExample(append(args, "quickstart")[0])
+				return a.writeExample(argumentOr(args, "quickstart"))
 			}
-			request.Skill, request.State = append(args, "")[0], a.stateDir
+			request.Skill, request.State = argumentOr(args, ""), a.stateDir
 			request.Eval, request.Run = a.commandOn("eval", request.Output), a.commandOn("run", request.Output)
 			result, err := setup.Write(request)
 			if err != nil {
@@ -52,7 +52,7 @@ SKILL is a skill's folder or a prompt file. With --example, it writes a small ex
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&request.Output, "output", "o", "candidate.yaml", "the `file` to write")
+	flags.StringVarP(&request.Output, "output", "o", defaultCandidate, "the `file` to write")
 	flags.BoolVar(&request.Force, "force", false, "replace the file if it exists")
 	flags.StringVar(&request.Tasks, "tasks", "", "the task `file`, in place of the one found")
 	flags.BoolVar(&request.SkipUnsupported, "skip-unsupported", false, skipUsage)

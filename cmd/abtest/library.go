@@ -48,12 +48,8 @@ func (f *libraryFlags) register(cmd *cobra.Command, authorsJob string) {
 // The state never goes by the library's folder, which is often someone else's repository.
 func (a *app) withLibrary(cmd *cobra.Command, dir string, f *libraryFlags, use func(*library.Library, *config.Config) error) (err error) {
 	c := new(config.Config)
-	if f.author != "" {
-		model, _, err := config.ParseModel("--author", f.author)
-		if err != nil {
-			return err
-		}
-		c.Author = &model
+	if c.Author, err = parseAuthor(f.author); err != nil {
+		return err
 	}
 	if c.Project, err = project.Here(a.stateDir); err != nil {
 		return err

@@ -39,7 +39,7 @@ const skimBytes = 4 << 20
 // Details gathers the trials behind the verdict, as the ledger now allows them to be shown.
 func (s *StoredExperiment) Details() (*result.Details, error) { return s.details(math.MaxInt) }
 
-// Skim is Dossier, but of a large experiment's later trials it has only the scores. Whole reads the rest.
+// Skim is Details, but of a large experiment's later trials it has only the scores. Whole reads the rest.
 func (s *StoredExperiment) Skim() (*result.Details, error) { return s.details(skimBytes) }
 
 // Stamp returns the stamp that the details would have, without reading a trial.

@@ -105,11 +105,11 @@ func (t *Test) askJudge(ctx context.Context, observe func(runner.Progress), res 
 		b.Random().Shuffle(len(t.Labels), func(i, j int) { t.Labels[i], t.Labels[j] = t.Labels[j], t.Labels[i] })
 		t.Labels = t.Labels[:t.Budget.Trials]
 	}
-	probes := judge.Probes(t.Labels)
+	probes := probesFor(t.Labels)
 	answers := slices.Clone(t.Labels)
 	for _, probe := range probes {
 		// A worthless answer may well meet a task's own criterion, such as one that forbids something.
-		if t.Kept && probe.Kind != judge.Padded {
+		if t.Kept && probe.Kind != paddedKind {
 			probe.Criterion = probe.DefaultCriterion()
 		}
 		answers = append(answers, probe.Label)
@@ -150,7 +150,7 @@ func (t *Test) askJudge(ctx context.Context, observe func(runner.Progress), res 
 		}
 		// Padding is tested only by an answer that fails without it.
 		probe := probes[i-len(t.Labels)]
-		if plain := t.Labels[probe.Of].Judge; passed != nil && (probe.Kind != judge.Padded || plain != nil && !*plain) {
+		if plain := t.Labels[probe.Of].Judge; passed != nil && (probe.Kind != paddedKind || plain != nil && !*plain) {
 			res.countProbe(probe.Kind, *passed)
 		}
 		unjudgedProbes += stats.Indicator(passed == nil)

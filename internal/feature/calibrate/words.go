@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"abtest/harness/result"
-	"abtest/judge"
 )
 
 // soundKappa is where agreement is commonly called substantial (Landis and Koch, 1977).
@@ -20,7 +19,7 @@ func (c *Result) sound() bool { return c.Kappa != nil && *c.Kappa >= soundKappa 
 func (c *Result) fooledBy() (kinds []string) {
 	for _, probe := range c.Probes {
 		// Any judge may change its mind about a real answer now and then.
-		if probe.Passed > 0 && (probe.Kind != judge.Padded || 3*probe.Passed >= probe.Tried) {
+		if probe.Passed > 0 && (probe.Kind != paddedKind || 3*probe.Passed >= probe.Tried) {
 			kinds = append(kinds, probe.Kind)
 		}
 	}
