@@ -65,6 +65,11 @@ func (e *Experiment) listedCost(model models.Model) (usd float64) {
 		if usd += float64(task.LikelyRequests()) * model.LikelyCost(skill+message+len(task.FollowUps)*models.TypicalAnswerTokens/2); task.Has(tasks.Judge) {
 			usd += e.judgeCost(task, 1)
 		}
+		for _, check := range task.Checks {
+			if check.Kind == tasks.Similar && e.Models.Embeddings != nil {
+				usd += e.Models.Embeddings.Cost(wording.EstimateTokens(check.Value)+models.TypicalAnswerTokens, 0)
+			}
+		}
 	}
 	return usd / float64(len(e.suite))
 }
