@@ -134,11 +134,12 @@ func (l *Landing) Notices() (notices []string) {
 	if l.Simulated {
 		notices = append(notices, "This verdict comes from simulated models, and says nothing about real ones.")
 	}
-	if l.file.taskFilter != "" {
-		notices = append(notices, "The case's tasks will go through the git filter "+l.file.taskFilter+", as their own files do.")
-	}
-	return append(notices, fmt.Sprintf("The case will put the text, files and checks of %s, and a copy of the skill (%s) in %s, which is meant for git. Keys and filtered files are left out.",
+	notices = append(notices, fmt.Sprintf("The case will put the text, files and checks of %s, and a copy of the skill (%s) in %s, which is meant for git. Keys and filtered files are left out.",
 		wording.Plural(l.file.countTasks(), "task"), wording.Plural(len(l.after.Files), "file"), wording.Relative(l.Case)))
+	if l.file.taskFilter != "" {
+		notices = append(notices, "The tasks go there through the git filter "+l.file.taskFilter+", as their own files do. Only their ids stay readable.")
+	}
+	return notices
 }
 
 // Fingerprint changes with the skill, the verdict, and anything that landing would write.

@@ -145,7 +145,7 @@ func (c *newCase) keep(contents map[string]content, id string, file arms.File, f
 
 // keepFiltered writes bytes where git stores them through a filter. They are withheld if that would not hide them.
 func (c *newCase) keepFiltered(filter, id string, data []byte) (content, error) {
-	attributes := fmt.Appendf(nil, "* -text -ident filter=%s\n.gitattributes -filter\n", filter)
+	attributes := fmt.Appendf(nil, "* -text -ident filter=%s diff=%[1]s\n.gitattributes !filter !diff\n", filter)
 	if err := arms.WriteFile(c.sharedPath(filter, ".gitattributes"), arms.File{Data: attributes}); err != nil {
 		return content{}, err
 	}
