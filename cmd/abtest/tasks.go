@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"strconv"
 	"strings"
@@ -69,7 +68,7 @@ func (a *app) listTaskFile(path string, flags *experimentFlags) error {
 		return err
 	}
 	for _, note := range skipped.Notes() {
-		fmt.Fprintln(os.Stderr, "Note:", note)
+		terminalOn(os.Stderr).Say("Note: %s", note)
 	}
 	return show(a, suite, reports.Terminal.Tasks)
 }
