@@ -65,7 +65,18 @@ func Open(path string) (io.ReadCloser, error) {
 	return struct {
 		io.Reader
 		io.Closer
-	}{transform.NewReader(file, decoder(path)), file}, nil
+	}{filler{transform.NewReader(file, decoder(path))}, file}, nil
+}
+
+// A filler fills each read. A decoder gives 4 KB at a time, after each of which a bufio.Scanner would search its whole line again.
+type filler struct{ decoded *transform.Reader }
+
+func (f filler) Read(data []byte) (int, error) {
+	size, err := io.ReadFull(f.decoded, data)
+	if size > 0 {
+		return size, nil // the decoder repeats its error at the next read
+	}
+	return 0, err
 }
 
 func openFile(path string) (*os.File, error) {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"abtest/internal/base/input"
 	"abtest/project"
@@ -63,20 +64,22 @@ func (l *loader) readAll(ctx context.Context, paths []string) error {
 		return err
 	}
 	for i, path := range paths {
-		sum, err := contentDigest(path)
-		if err != nil {
+		// A digest reads the whole file, so it waits until the reader has had its chance to refuse one.
+		sum := sync.OnceValues(func() (string, error) { return contentDigest(path) })
+		if err := l.refuseRepeat(path, paths[:i], sum); err != nil {
 			return err
 		}
-		if first := slices.Index(l.digests, sum); first >= 0 {
-			return fmt.Errorf("%s holds the same as %s, and would count every trial twice; give it once", path, paths[first])
-		}
-		l.digests = append(l.digests, sum)
 		if l.fileForEachArm() {
 			l.sourceArm, l.innerArm = []string{l.Before, l.After}[i], ""
 		}
 		if err := l.read(ctx, path); err != nil {
 			return err
 		}
+		digest, err := sum()
+		if err != nil {
+			return err
+		}
+		l.digests = append(l.digests, digest)
 	}
 	switch err := l.addPromptfoo(ctx); {
 	case err != nil:

@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"abtest/harness/result"
+	"abtest/internal/base/input"
 	"abtest/internal/base/redact"
 	"abtest/reports"
 )
@@ -118,7 +119,7 @@ func readEvent(path string) (pullRequest, error) {
 // readResult returns nil unless the file holds a whole result.
 func readResult(path string) *result.Result {
 	var r result.Result
-	if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &r) == nil && r.Verdict != "" {
+	if data, err := input.ReadBytes(path); err == nil && json.Unmarshal(data, &r) == nil && r.Verdict != "" {
 		return &r
 	}
 	return nil

@@ -4,21 +4,28 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"os"
+	"slices"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// maxLine leaves room for a message with pictures in it.
-const maxLine = 32 << 20
+const (
+	// maxLine leaves room for a message with pictures in it.
+	maxLine = 32 << 20
+	// maxSkipped bounds the search for the end of a longer line.
+	maxSkipped = 256 << 20
+)
 
 // lines streams a file. Unlike input.Open it lets bytes that are not text through, as they spoil one line only:
 // a transcript may end in half a character, or hold the zeros that a crash left.
 type lines struct {
 	io.Closer
+	path   string
 	reader *bufio.Reader
 
 	// text is the current line without outer space, and empty if the line is huge.
@@ -37,7 +44,7 @@ func openLines(path string) (*lines, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &lines{Closer: file, reader: bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), 64<<10)}, nil
+	return &lines{Closer: file, path: path, reader: bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), 64<<10)}, nil
 }
 
 func (l *lines) next() bool {
@@ -46,12 +53,17 @@ func (l *lines) next() bool {
 	}
 	l.text, l.huge = l.text[:0], false
 	err := bufio.ErrBufferFull
-	for errors.Is(err, bufio.ErrBufferFull) {
+	for size := 0; errors.Is(err, bufio.ErrBufferFull); {
 		var piece []byte
 		piece, err = l.reader.ReadSlice('\n')
-		if l.huge = l.huge || len(l.text)+len(piece) > maxLine; l.huge {
-			l.text = l.text[:0]
-		} else {
+		switch size += len(piece); {
+		case size > maxSkipped:
+			err = fmt.Errorf("%s:%d: this line is over %d MB, so the rest of the file is not read; remove the line, or the file", l.path, l.number+1, maxSkipped>>20)
+		case size > maxLine:
+			l.text, l.huge = l.text[:0], true
+		case size > cap(l.text):
+			l.text = append(slices.Grow(l.text, min(size, maxLine-len(l.text))), piece...) // doubling leaves less garbage than append does
+		default:
 			l.text = append(l.text, piece...)
 		}
 	}
