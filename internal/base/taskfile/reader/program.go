@@ -205,23 +205,19 @@ var sourceCode = regexp.MustCompile(`\.(py|sh|bash|[cm]?js|ts|rb|pl|php|R)$`)
 // digestWithImports covers a file and, if it is a script, those of its kind beside it that it names, as by an import.
 // Other files are left out, since a script may write to them.
 func (l *Loader) digestWithImports(path string) (string, error) {
-	var siblings []os.DirEntry
-	read := os.ReadFile // a compiled program or a data file may be of any size
-	if sourceCode.MatchString(path) {
-		read = input.ReadBytes
-		siblings, _ = os.ReadDir(filepath.Dir(path)) // the script itself may still be readable
+	if !sourceCode.MatchString(path) {
+		l.Sources[path] = true
+		return digestOfData(path)
 	}
+	siblings, _ := os.ReadDir(filepath.Dir(path)) // the script itself may still be readable
 	var contents []any
 	for found := []string{path}; len(contents) < len(found); {
 		next := found[len(contents)]
-		data, err := read(next)
+		data, err := input.ReadBytes(next)
 		if err != nil {
 			return "", err
 		}
 		l.Sources[next], contents = true, append(contents, bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))
-		if len(siblings) == 0 {
-			break
-		}
 		words := strings.FieldsFunc(string(data), func(r rune) bool { return r != '_' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 		for _, sibling := range siblings {
 			stem, sameKind := strings.CutSuffix(sibling.Name(), filepath.Ext(path))
