@@ -2,7 +2,6 @@ package tasks
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -113,40 +112,6 @@ func refuseMissing(suite []Task) error {
 	}
 	return fmt.Errorf("input files are missing; add them, or correct their paths, "+
 		"which start at the task file's folder (or at the skill, in its evals.json):\n%s", strings.Join(lines, "\n"))
-}
-
-// admit returns an error that continues a sentence about the task.
-func (s Setting) admit(task Task) error {
-	const useAgents = "list only agents under models, such as {agent: claude-code}"
-	if task.Pending.ActionType != "" && !s.Agents {
-		return fmt.Errorf("has an assertion of type %s, which needs an agent; %s, or remove the assertion", task.Pending.ActionType, useAgents)
-	}
-	if len(task.Setup) > 0 && !s.Agents {
-		return errors.New("has commands that set up a workspace, which needs an agent; " + useAgents)
-	}
-	for _, check := range task.Checks {
-		if err := s.admitLimit(check); err != nil {
-			return err
-		}
-		switch {
-		case check.Kind.NeedsAgent() && !s.Agents:
-			return fmt.Errorf("has the check %s, which needs an agent; %s, or remove the check", check, useAgents)
-		case (check.Kind == ToolUsed || check.Kind == NotToolUsed) && !s.SeesTools:
-			return fmt.Errorf("has the check %s, but the tool calls of agent: command cannot be seen; use claude-code or codex, or remove the check", check)
-		case check.Kind == SkillUsed && !s.SeesLoading:
-			return fmt.Errorf("has the check %s, but %s; test an edit to a SKILL.md in one of them, or remove the check", check, loadingUnseen)
-		}
-	}
-	if routing := task.Pending.Routing; routing.Key == "" && routing.allowsAnother(s) {
-		return fmt.Errorf("only expects the skill %s, but no skill is installed besides the one under test; "+
-			"say with should_trigger whether that one should be loaded", strings.Join(routing.Skills, " or "))
-	}
-	for _, file := range task.Files {
-		if len(file.Data) > 0 && !s.Agents {
-			return fmt.Errorf("has the file %s, which is binary or not UTF-8, so a chat model cannot be sent it; save it as UTF-8 text, or %s", file.Name, useAgents)
-		}
-	}
-	return s.admitDialogue(task)
 }
 
 // SomeOf lists the first few names.

@@ -1,13 +1,9 @@
 package tasks
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"strconv"
 
@@ -96,25 +92,6 @@ func (c Check) Label() string {
 		return input.Shorten(input.OneLine(redact.Text(c.Value)), 120)
 	}
 	return strings.ReplaceAll(c.String(), `"`, "'")
-}
-
-// SchemaBase is what a relative $ref resolves against. Nothing can be loaded from it.
-const SchemaBase = "abtest:///"
-
-// CompileSchema compiles a JSON Schema whose formats are enforced. It loads nothing that a $ref names outside it.
-func CompileSchema(schema json.RawMessage) (*jsonschema.Schema, error) {
-	const location = SchemaBase + "json_schema"
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema))
-	if err != nil {
-		return nil, err
-	}
-	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(jsonschema.SchemeURLLoader{})
-	compiler.AssertFormat()
-	if err := compiler.AddResource(location, document); err != nil {
-		return nil, err
-	}
-	return compiler.Compile(location)
 }
 
 // JudgeCheck returns the check that puts a criterion to the judge.

@@ -1,7 +1,6 @@
 package tasks
 
 import (
-	"fmt"
 	"slices"
 )
 
@@ -25,11 +24,3 @@ func (t Task) Has(kind Kind) bool {
 
 // Timed reports whether the task's score depends on how long its answer took.
 func (t Task) Timed() bool { return t.Has(MaxSeconds) }
-
-// admitLimit refuses a limit on what cannot be measured.
-func (s Setting) admitLimit(check Check) error {
-	if why := s.Unmeasured[check.Kind]; why != "" {
-		return fmt.Errorf("has the check %s, but %s, or remove the check", check, why)
-	}
-	return nil
-}

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"abtest/internal/base/markdown"
 )
 
 // Message is what a chat model is sent: the prompt verbatim, then each file's name and text.
@@ -30,23 +32,9 @@ func (t Task) withFiles(text string) string {
 			fmt.Fprintf(&message, " (%d bytes, not text)", len(file.Data))
 			continue
 		}
-		fence := fenceFor(file.Text)
+		fence := markdown.Backticks(file.Text, 3)
 		message.WriteString("\n" + fence + "\n")
 		message.WriteString(strings.TrimSuffix(file.Text, "\n") + "\n" + fence)
 	}
 	return message.String()
-}
-
-// fenceFor returns a Markdown code fence that nothing in the text can close.
-func fenceFor(text string) string {
-	longest, run := 2, 0
-	for _, char := range text {
-		if char == '`' {
-			run++
-		} else {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	return strings.Repeat("`", longest+1)
 }

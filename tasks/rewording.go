@@ -175,17 +175,17 @@ func (r Rotation) recognise(suite []Task, d *Division) {
 	if !slices.ContainsFunc(suite, func(task Task) bool { return r[task.PromptKey()].sketch == sketch{} }) {
 		return
 	}
-	book, known := sketchAll(suite), r.recogniser()
+	sketches, known := sketchAll(suite), r.recogniser()
 	d.Placement.Sketches, d.Placement.Rewords = map[string][]byte{}, map[string]string{}
-	for _, prompt := range slices.Sorted(maps.Keys(book.tasks)) {
+	for _, prompt := range slices.Sorted(maps.Keys(sketches.tasks)) {
 		standing, met := r[prompt]
 		if standing.sketch == (sketch{}) {
-			d.Placement.Sketches[prompt] = book.distinctive(prompt, 1).encode()
+			d.Placement.Sketches[prompt] = sketches.distinctive(prompt, 1).encode()
 		}
 		if met || len(r) == 0 {
 			continue
 		}
-		switch original := known.original(book, prompt); {
+		switch original := known.original(sketches, prompt); {
 		case original == "":
 		case r[original].Live():
 			d.Placement.Rewords[prompt], d.Placement.Holdout = original, append(d.Placement.Holdout, prompt)

@@ -14,7 +14,7 @@ type tempIndex struct {
 	folder string
 }
 
-func (r Repo) withScratch(commit string, use func(tempIndex) error) error {
+func (r Repo) withTempIndex(commit string, use func(tempIndex) error) error {
 	folder, err := os.MkdirTemp("", "abtest-index-")
 	if err != nil {
 		return err
@@ -35,7 +35,7 @@ func (s tempIndex) run(stdin []byte, args ...string) ([]byte, error) {
 
 // Export writes the files of a commit that lie at or below a path into an empty folder. Nothing in the work tree affects it.
 func (r Repo) Export(commit, folder, path string) error {
-	return r.withScratch(commit, func(s tempIndex) error {
+	return r.withTempIndex(commit, func(s tempIndex) error {
 		listed, err := s.run(nil, "ls-files", "-z", "--", path)
 		if err == nil {
 			_, err = s.run(listed, "--work-tree", folder, "checkout-index", "--force", "-z", "--stdin")
@@ -57,7 +57,7 @@ var conversions = []string{"check-attr", "-z", "--stdin", "filter", "text", "eol
 // Checkout returns files of a commit as a checkout would write them. Those in Git LFS stay pointers, so nothing is downloaded.
 func (r Repo) Checkout(commit string, paths []string) (map[string]File, error) {
 	files, listed := map[string]File{}, join(paths)
-	return files, r.withScratch(commit, func(s tempIndex) error {
+	return files, r.withTempIndex(commit, func(s tempIndex) error {
 		committed, err := s.run(listed, append(slices.Clone(conversions), "--cached")...)
 		if err != nil {
 			return err

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"abtest/arms"
@@ -14,9 +13,6 @@ import (
 	"abtest/harness/result"
 	"abtest/harness/runner"
 	"abtest/internal/base/digest"
-	"abtest/internal/base/ledger"
-	"abtest/internal/base/record"
-	"abtest/internal/base/wording"
 	"abtest/judge"
 	"abtest/models"
 	"abtest/project"
@@ -25,9 +21,6 @@ import (
 )
 
 const calibrateStage gate.Stage = "calibrate"
-
-// mostTallies bounds a calibration's line in the ledger.
-const mostTallies = 1000
 
 // A Test measures a judge against people's labels.
 type Test struct {
@@ -99,10 +92,10 @@ func (t Test) Run(ctx context.Context, observe func(runner.Progress)) (*Result, 
 func (t *Test) askJudge(ctx context.Context, observe func(runner.Progress), res *Result) (err error) {
 	modelSet := runner.ModelSet{Judge: t.Judge}
 	t.Budget = modelSet.Budget(t.Budget)
-	b := runner.TrialFactory{Stage: calibrateStage, Grader: judge.Grader{Judge: t.Judge}}
+	factory := runner.TrialFactory{Stage: calibrateStage, Grader: judge.Grader{Judge: t.Judge}}
 	t.Labels = slices.Clone(t.Labels)
 	if len(t.Labels) > t.Budget.Trials {
-		b.Random().Shuffle(len(t.Labels), func(i, j int) { t.Labels[i], t.Labels[j] = t.Labels[j], t.Labels[i] })
+		factory.Random().Shuffle(len(t.Labels), func(i, j int) { t.Labels[i], t.Labels[j] = t.Labels[j], t.Labels[i] })
 		t.Labels = t.Labels[:t.Budget.Trials]
 	}
 	probes := probesFor(t.Labels)
@@ -114,7 +107,7 @@ func (t *Test) askJudge(ctx context.Context, observe func(runner.Progress), res 
 		}
 		answers = append(answers, probe.Label)
 	}
-	trials, err := t.trials(b, answers)
+	trials, err := t.trials(factory, answers)
 	if err != nil {
 		return err
 	}
@@ -163,24 +156,24 @@ func (t *Test) askJudge(ctx context.Context, observe func(runner.Progress), res 
 }
 
 // trials makes a trial of each given answer, so that it is judged just as a subject's would be.
-func (t *Test) trials(b runner.TrialFactory, answers []judge.Label) ([]runner.Trial, error) {
+func (t *Test) trials(factory runner.TrialFactory, answers []judge.Label) ([]runner.Trial, error) {
 	var trials []runner.Trial
-	b.Subjects = []models.Model{*t.Judge}
+	factory.Subjects = []models.Model{*t.Judge}
 	arm := runner.NoSkill(arms.Skill{}, arms.Version{})
-	plain := b.OnModels("", arm)[0]
+	plain := factory.OnModels("", arm)[0]
 	for _, label := range answers {
 		if label.Prompt == "" && label.Context == nil && !t.Kept {
 			return nil, fmt.Errorf("%s: the judge needs the prompt that was answered; fill in a `prompt` column", label.Origin)
 		}
 		check := tasks.Check{Kind: tasks.Judge, Value: cmp.Or(label.Criterion, t.Criterion, label.DefaultCriterion()), Turn: label.Turn, Weight: 1}
 		task := tasks.Task{Prompt: label.Prompt, Reference: label.Reference, Checks: []tasks.Check{check}}
-		if _, err := b.Grader.Validate([]tasks.Task{task}); err != nil {
+		if _, err := factory.Grader.Validate([]tasks.Task{task}); err != nil {
 			return nil, err
 		}
-		item := runner.KeyedTask{Task: task, Key: digest.Of(label.Prompt, label.Answer, b.Grader.Fingerprint(task)), Grader: b.Grader.Fingerprint(task)}
+		item := runner.KeyedTask{Task: task, Key: digest.Of(label.Prompt, label.Answer, factory.Grader.Fingerprint(task)), Grader: factory.Grader.Fingerprint(task)}
 		labelled := plain
 		if label.Context != nil {
-			inContext := b
+			inContext := factory
 			inContext.Grader.Context = label.Context
 			labelled, item.Key = inContext.OnModels("", arm)[0], digest.Of(item.Key, label.Context)
 		}
@@ -195,59 +188,4 @@ func (c *Result) countProbe(kind string, passed bool) {
 	}
 	last := &c.Probes[len(c.Probes)-1]
 	last.Tried, last.Passed = last.Tried+1, last.Passed+stats.Indicator(passed)
-}
-
-// tallies counts the labels by criterion. If they are on none of the candidate's, they speak of the judge in general,
-// which is to say for all that the candidate asks now.
-func (t Test) tallies() (tallies []ledger.Tally) {
-	var all judge.Tally
-	byCriterion, shared := map[string]judge.Tally{}, false
-	for _, label := range t.Labels {
-		var key string
-		if criterion := cmp.Or(label.Criterion, t.Criterion); criterion != "" {
-			key = record.CriterionKey(criterion)
-		}
-		tally := byCriterion[key]
-		tally.Add(label)
-		all.Add(label)
-		byCriterion[key], shared = tally, shared || t.Criteria[key] != ""
-	}
-	general := slices.Sorted(maps.Keys(t.Criteria))
-	if len(general) > 0 && !shared || len(byCriterion) > mostTallies {
-		return []ledger.Tally{record.TallyOf(all, general...)}
-	}
-	for _, key := range slices.Sorted(maps.Keys(byCriterion)) {
-		if key == "" {
-			tallies = append(tallies, record.TallyOf(byCriterion[key], general...))
-		} else {
-			tallies = append(tallies, record.TallyOf(byCriterion[key], key))
-		}
-	}
-	return tallies
-}
-
-// record notes a calibration in the ledger, unless nothing has been learnt of the judge since the same one was.
-func (t Test) record(res *Result) error {
-	identity := t.Judge.Identity()
-	event := ledger.Event{Type: ledger.Calibration, Calibration: record.JudgeCheckOf(identity, t.Judge.Name, res.Calibration, res.fooledBy()), Tallies: t.tallies()}
-	for _, label := range t.Labels {
-		if label.Event != "" {
-			event.Labels = append(event.Labels, label.Event)
-		}
-	}
-	return ledger.Update(t.Project, func(log ledger.Log) ([]ledger.Event, error) {
-		event = log.StampLast(event)
-		if err := record.CheckJudge(append(slices.Clip(log), event), identity, t.Criteria); err != nil {
-			res.Notes = append(res.Notes, wording.Sentence(err.Error(), false))
-		}
-		for _, e := range slices.Backward(log) {
-			if e.Type == ledger.Labelling || e.Type == ledger.Calibration && e.Calibration.Judge == identity {
-				if e.Calibration != nil && e.Calibration.Summary == res.Reason && digest.Of(e.Tallies) == digest.Of(event.Tallies) {
-					return nil, nil
-				}
-				break
-			}
-		}
-		return []ledger.Event{event}, nil
-	})
 }

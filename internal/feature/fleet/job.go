@@ -81,11 +81,11 @@ func valueOrError[T any](value T, failure error) *ValueOrError[T] {
 	return &ValueOrError[T]{Value: value}
 }
 
-func (p *ValueOrError[T]) failure() error {
-	if p.Error == "" {
+func (v *ValueOrError[T]) failure() error {
+	if v.Error == "" {
 		return nil
 	}
-	cause, stderr, _ := strings.Cut(p.Error, "\n")
+	cause, stderr, _ := strings.Cut(v.Error, "\n")
 	return workerError{cause, stderr}
 }
 
@@ -109,17 +109,17 @@ func (r JobResult) usd() (usd float64) {
 func (j Job) Models() (runner.ModelSet, error) {
 	subject, err := models.Resolve(j.Subject)
 	subject.Name = j.Key.ModelName
-	p := runner.ModelSet{Subjects: []models.Model{subject}}
+	set := runner.ModelSet{Subjects: []models.Model{subject}}
 	if err == nil && j.Embeddings != nil {
-		p.Embeddings = new(models.Model)
-		*p.Embeddings, err = models.Resolve(*j.Embeddings)
+		set.Embeddings = new(models.Model)
+		*set.Embeddings, err = models.Resolve(*j.Embeddings)
 	}
 	if err != nil || j.Judge == nil {
-		return p, err
+		return set, err
 	}
 	grading, err := models.Resolve(*j.Judge)
-	p.Judge = &grading
-	return p, err
+	set.Judge = &grading
+	return set, err
 }
 
 // Needs is what a worker must be allowed to do for a job.

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"abtest/models"
+
 	"abtest/arms"
 	"abtest/internal/base/frontmatter"
 	"abtest/internal/base/likeness"
@@ -88,7 +90,7 @@ func (c *catalogue) home(agent string) string {
 	case agent == harvest.ClaudeCode:
 		return ".claude/skills"
 	}
-	return ".agents/skills"
+	return models.DefaultSkillsDir
 }
 
 // listed returns the skills that a lesson may go to, given the key of the one that was in use.

@@ -192,7 +192,7 @@ func (r *routing) create(route author.Route) (*proposal, error) {
 	if !skillName.MatchString(route.Skill) {
 		return nil, refusal{fmt.Errorf("%.80q is no name for a skill; use lower-case letters, digits and single hyphens", route.Skill)}
 	}
-	created := arms.Skill{Dir: path.Join(r.skills.home(r.incident.Evidence.Agent), route.Skill), Main: "SKILL.md", Folder: true}
+	created := arms.Skill{Dir: path.Join(r.skills.home(r.incident.Evidence.Agent), route.Skill), Main: arms.SkillFile, Folder: true}
 	if err := r.checkFree(created); err != nil {
 		return nil, err
 	}

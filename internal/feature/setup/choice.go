@@ -162,29 +162,29 @@ func (c ModelQuery) portable(node *input.Node, file input.Fields, dir string) (e
 
 // Text writes the models as keys of a candidate file, with a place to fill in for each model that is missing.
 func (c ModelChoice) Text() string {
-	var p fileText
+	var out fileText
 	if len(c.draft.selection.subjects) == 0 {
-		p.WriteString(modelsToFill)
+		out.WriteString(modelsToFill)
 	} else {
-		c.draft.writeSubjects(&p)
+		c.draft.writeSubjects(&out)
 	}
-	if c.draft.writeJudge(&p); c.Judge() == nil && c.draft.suite.needsJudge() {
-		p.WriteString(judgeToFill)
+	if c.draft.writeJudge(&out); c.Judge() == nil && c.draft.suite.needsJudge() {
+		out.WriteString(judgeToFill)
 	}
 	if c.author != nil {
-		p.line("author: %s", c.author)
+		out.line("author: %s", c.author)
 	}
 	for _, limit := range c.limits {
-		p.line("%s: %s", limit.key, limit.value)
+		out.line("%s: %s", limit.key, limit.value)
 	}
-	return p.String()
+	return out.String()
 }
 
 // JudgeText writes the judge's key alone, if there is a judge.
 func (c ModelChoice) JudgeText() string {
-	var p fileText
-	c.draft.writeJudge(&p)
-	return p.String()
+	var out fileText
+	c.draft.writeJudge(&out)
+	return out.String()
 }
 
 // Notes say what the choices cost.

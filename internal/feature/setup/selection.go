@@ -38,54 +38,54 @@ var familiesWanted = gate.Defaults().Families
 
 var errNoJudge = errors.New("the tasks need a judge, and no model was found that is not under test; name one with --judge, or set the key of a provider")
 
-func selectModels(request Request, offers []models.Offer, n needs) (p selection, err error) {
+func selectModels(request Request, offers []models.Offer, n needs) (s selection, err error) {
 	if request.Judge != "" {
 		given, err := parseEntry("--judge", request.Judge)
 		if err != nil {
-			return p, err
+			return s, err
 		}
-		p.judge = &given
+		s.judge = &given
 	}
 	for _, text := range request.Models {
 		given, err := parseEntry("--model", text)
 		if err != nil {
-			return p, err
+			return s, err
 		}
-		p.subjects = append(p.subjects, given)
+		s.subjects = append(s.subjects, given)
 	}
-	return p.completed(offers, n)
+	return s.completed(offers, n)
 }
 
 // completed chooses the models that the selection lacks.
-func (p selection) completed(offers []models.Offer, n needs) (_ selection, err error) {
-	if len(p.subjects) == 0 {
-		if p.subjects, err = p.chooseSubjects(offers, n); err != nil {
-			return p, err
+func (s selection) completed(offers []models.Offer, n needs) (_ selection, err error) {
+	if len(s.subjects) == 0 {
+		if s.subjects, err = s.chooseSubjects(offers, n); err != nil {
+			return s, err
 		}
 	}
-	for i, subject := range p.subjects {
+	for i, subject := range s.subjects {
 		if subject.CheckSubject() != nil {
-			p.subjects[i] = subject.allowing("shell")
+			s.subjects[i] = subject.allowing("shell")
 		}
 	}
-	err = p.chooseHelpers(offers, n)
-	return p, err
+	err = s.chooseHelpers(offers, n)
+	return s, err
 }
 
 // chooseSubjects takes one model from each of two families, or from one if the other has to judge.
-func (p selection) chooseSubjects(offers []models.Offer, n needs) ([]entry, error) {
+func (s selection) chooseSubjects(offers []models.Offer, n needs) ([]entry, error) {
 	var fit []models.Model
 	for _, offer := range ranked(offers, n) {
 		if n.allows(offer) {
-			fit = append(fit, p.apartFromJudge(offer))
+			fit = append(fit, s.apartFromJudge(offer))
 		}
 	}
 	if len(fit) == 0 {
 		return nil, fmt.Errorf("%s, and neither claude nor codex is on the PATH; install Claude Code or Codex, or name another agent with --model, or other tasks with --tasks", n.whyAgents)
 	}
 	most := familiesWanted
-	if p.judge != nil {
-		if others := slices.DeleteFunc(slices.Clone(fit), func(m models.Model) bool { return m.Family == p.judge.Family }); len(others) > 0 {
+	if s.judge != nil {
+		if others := slices.DeleteFunc(slices.Clone(fit), func(m models.Model) bool { return m.Family == s.judge.Family }); len(others) > 0 {
 			fit = others
 		}
 	} else if n.judge {
@@ -101,8 +101,8 @@ func (p selection) chooseSubjects(offers []models.Offer, n needs) ([]entry, erro
 }
 
 // apartFromJudge returns the offer's cheap model, unless the user has made that the judge.
-func (p selection) apartFromJudge(offer models.Offer) models.Model {
-	if p.judge != nil && p.judge.SameModel(offer.Cheap) {
+func (s selection) apartFromJudge(offer models.Offer) models.Model {
+	if s.judge != nil && s.judge.SameModel(offer.Cheap) {
 		return offer.Strong
 	}
 	return offer.Cheap
@@ -131,65 +131,65 @@ func keysFirst(offers []models.Offer) []models.Offer {
 }
 
 // chooseHelpers picks the judge and the author. An endpoint does these jobs faster and for less than an agent.
-func (p *selection) chooseHelpers(offers []models.Offer, n needs) error {
+func (s *selection) chooseHelpers(offers []models.Offer, n needs) error {
 	if offers = keysFirst(offers); len(offers) > 0 {
-		p.author = new(entryOf(offers[0].Strong))
+		s.author = new(entryOf(offers[0].Strong))
 	}
-	switch found := p.independentJudge(offers); {
-	case p.judge != nil:
-		p.judge = p.asJudge(*p.judge)
-		return judge.CheckIndependence(p.judge.Model, p.models(), true)
+	switch found := s.independentJudge(offers); {
+	case s.judge != nil:
+		s.judge = s.asJudge(*s.judge)
+		return judge.CheckIndependence(s.judge.Model, s.models(), true)
 	case !n.judge:
-		p.spare = found
+		s.spare = found
 	case found == nil:
 		return errNoJudge
 	default:
-		p.judge = found
+		s.judge = found
 	}
 	return nil
 }
 
 // independentJudge prefers a cheap model of another family, and then a strong one of a tested family.
-func (p selection) independentJudge(offers []models.Offer) *entry {
+func (s selection) independentJudge(offers []models.Offer) *entry {
 	var others, sameFamily []models.Model
 	for _, offer := range offers {
-		if hasFamily(p.subjects, offer.Cheap.Family) {
+		if hasFamily(s.subjects, offer.Cheap.Family) {
 			sameFamily = append(sameFamily, offer.Strong, offer.Cheap)
 		} else {
 			others = append(others, offer.Cheap)
 		}
 	}
 	for _, model := range append(others, sameFamily...) {
-		if judge.CheckIndependence(model, p.models(), true) == nil {
-			return p.asJudge(entryOf(model))
+		if judge.CheckIndependence(model, s.models(), true) == nil {
+			return s.asJudge(entryOf(model))
 		}
 	}
 	return nil
 }
 
-func (p selection) asJudge(e entry) *entry {
-	if hasFamily(p.subjects, e.Family) {
+func (s selection) asJudge(e entry) *entry {
+	if hasFamily(s.subjects, e.Family) {
 		e = e.allowing("same_family")
 	}
 	return &e
 }
 
-func (p selection) models() (list []models.Model) {
-	for _, subject := range p.subjects {
+func (s selection) models() (list []models.Model) {
+	for _, subject := range s.subjects {
 		list = append(list, subject.Model)
 	}
 	return list
 }
 
-func (p selection) entries() []entry {
-	if p.judge == nil {
-		return p.subjects
+func (s selection) entries() []entry {
+	if s.judge == nil {
+		return s.subjects
 	}
-	return append(slices.Clone(p.subjects), *p.judge)
+	return append(slices.Clone(s.subjects), *s.judge)
 }
 
-func (p selection) oneFamily() bool {
-	return !slices.ContainsFunc(p.subjects, func(e entry) bool { return e.Family != p.subjects[0].Family })
+func (s selection) oneFamily() bool {
+	return !slices.ContainsFunc(s.subjects, func(e entry) bool { return e.Family != s.subjects[0].Family })
 }
 
 func hasFamily(entries []entry, family string) bool {

@@ -105,7 +105,7 @@ func (j *job) quotesEdit(text string) bool {
 				added = append(added, line[1:])
 			}
 		}
-		if wording := flat(strings.Join(added, "")); wording != "" && (strings.Contains(text, wording) || strings.Contains(wording, text)) {
+		if addition := flat(strings.Join(added, "")); addition != "" && (strings.Contains(text, addition) || strings.Contains(addition, text)) {
 			return true
 		}
 	}
