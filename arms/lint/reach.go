@@ -52,7 +52,7 @@ func newIndex(files arms.Snapshot) index {
 func (x index) has(name string) bool { return name == "." || x.below[name] != nil }
 
 func endsWord(r rune) bool {
-	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("_./-", r)
+	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '_' && r != '.' && r != '/' && r != '-'
 }
 
 // A mention is a place where a text names a file or a folder.
@@ -120,7 +120,7 @@ func (x index) longestEnding(word string) string {
 		if x.byEnding[word] != nil {
 			return word
 		}
-		if x.byEnding[word+"/"] != nil && strings.Contains(word, "/") {
+		if strings.Contains(word, "/") && x.byEnding[word+"/"] != nil {
 			return word + "/"
 		}
 	}

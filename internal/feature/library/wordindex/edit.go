@@ -98,7 +98,7 @@ func (e *Edit) keepOthers(tx *sql.Tx) error {
 	return eachBlob(tx, func(_ int64, block []byte) {
 		for term, stored := range listsIn(block) {
 			position := e.positionOf(term)
-			postings = decode(postings[:0], stored, 0)
+			postings = decode(postings, stored)
 			for _, p := range postings {
 				if !replaced[p.place] {
 					e.lists[position].add(p)

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"iter"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -66,9 +67,10 @@ func appendPosting(list []byte, before place, p posting) []byte {
 	return binary.AppendUvarint(binary.AppendVarint(list, step|1), uint64(p.count))
 }
 
-// decode appends the postings of a list, with their places counted from first.
-func decode(postings []posting, list []byte, first place) []posting {
-	for at := first; len(list) > 0; {
+// decode returns the postings of a list, in a buffer that is used again.
+func decode(buffer []posting, list []byte) []posting {
+	postings, at := slices.Grow(buffer[:0], len(list)), place(0)
+	for len(list) > 0 {
 		step, size := binary.Varint(list)
 		count := uint64(1)
 		if list = list[size:]; step&1 == 1 {
@@ -100,7 +102,7 @@ func listsIn(block []byte) iter.Seq2[Term, []byte] {
 	}
 }
 
-// lengths are those of a run of places, as they are stored.
+// lengths are those of a segment's places, as they are stored.
 type lengths []byte
 
 func (l lengths) places() place { return place(len(l) / 2) }

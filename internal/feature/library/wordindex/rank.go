@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"sort"
+
+	"github.com/sourcegraph/conc/iter"
 )
 
 // A Weighting says how one field is scored.
@@ -40,11 +42,11 @@ func Rank(ctx context.Context, db *sql.DB, terms []Term, fields [Fields]Weightin
 	}
 	defer tx.Rollback() //nolint:errcheck // it has written nothing
 	r := ranking{fields: fields}
-	if err := r.readSegments(tx); err != nil {
+	if err := eachBlob(tx, r.addSegment, "SELECT number, lengths FROM segments ORDER BY number"); err != nil {
 		return nil, err
 	}
 	for _, term := range terms {
-		if err := r.readPostings(tx, term); err != nil {
+		if err := r.readLists(tx, term); err != nil {
 			return nil, err
 		}
 		r.score()
@@ -52,46 +54,45 @@ func Rank(ctx context.Context, db *sql.DB, terms []Term, fields [Fields]Weightin
 	return r.best(most), nil
 }
 
-// A ranking lays the segments end to end, and counts places from the start of the first.
+// A ranking is one search.
 type ranking struct {
-	fields [Fields]Weighting
-	// numbers holds the segments' numbers, in order.
-	numbers   []int64
-	lengths   lengths
+	fields    [Fields]Weighting
+	segments  []segment
 	documents float64
 	words     [Fields]float64
-
-	// postings are those of the current term.
-	postings []posting
-	scores   []float64
 }
 
-const placesPerSegment = SegmentSize * Fields
+// A segment is a part of a ranking that one core can work on.
+type segment struct {
+	number  int64
+	lengths lengths
+	scores  []float64
 
-func (r *ranking) readSegments(tx *sql.Tx) error {
-	err := eachBlob(tx, func(number int64, stored []byte) {
-		r.lengths = append(r.lengths, make([]byte, 2*placesPerSegment*len(r.numbers)-len(r.lengths))...)
-		r.numbers, r.lengths = append(r.numbers, number), append(r.lengths, stored...)
-	}, "SELECT number, lengths FROM segments ORDER BY number")
-	for at := place(0); at < r.lengths.places(); at += Fields {
-		if r.lengths.of(at) >= 0 {
+	// These are of the current term. having counts the documents that have it in each field.
+	list     []byte
+	postings []posting
+	having   [Fields]int
+}
+
+func (r *ranking) addSegment(number int64, stored []byte) {
+	s := segment{number: number, lengths: slices.Clone(stored), scores: make([]float64, lengths(stored).places()/Fields)}
+	r.segments = append(r.segments, s)
+	for at := place(0); at < s.lengths.places(); at += Fields {
+		if s.lengths.of(at) >= 0 {
 			r.documents++
 			for field := range place(Fields) {
-				r.words[field] += float64(r.lengths.of(at + field))
+				r.words[field] += float64(s.lengths.of(at + field))
 			}
 		}
 	}
-	r.scores = make([]float64, r.lengths.places()/Fields)
-	return err
 }
 
-func (r *ranking) readPostings(tx *sql.Tx, term Term) error {
-	r.postings = r.postings[:0]
+func (r *ranking) readLists(tx *sql.Tx, term Term) error {
 	return eachBlob(tx, func(number int64, block []byte) {
-		position, _ := slices.BinarySearch(r.numbers, number)
 		for other, list := range listsIn(block) {
 			if other == term {
-				r.postings = decode(r.postings, list, place(position)*placesPerSegment)
+				s := &r.segments[slices.IndexFunc(r.segments, func(s segment) bool { return s.number == number })]
+				s.list = append(s.list, list...)
 			}
 			if other >= term {
 				break
@@ -103,30 +104,49 @@ func (r *ranking) readPostings(tx *sql.Tx, term Term) error {
 
 // score adds what the current term is worth to each document that has it.
 func (r *ranking) score() {
-	var having, worth, base, perWord, delta [Fields]float64
-	for _, p := range r.postings {
-		having[p.place%Fields]++
+	iter.ForEach(r.segments, (*segment).decode)
+	var fields [Fields]scorer
+	for i, w := range r.fields {
+		having := 0.0
+		for j := range r.segments {
+			having += float64(r.segments[j].having[i])
+		}
+		idf := max(math.Log((r.documents-having+0.5)/(having+0.5)), leastIDF)
+		fields[i] = scorer{most: w.Weight * idf * saturation, least: w.Weight * idf * w.Delta, base: w.K1 * (1 - b), perWord: w.K1 * b * r.documents / r.words[i]}
 	}
-	for i, field := range r.fields {
-		idf := max(math.Log((r.documents-having[i]+0.5)/(having[i]+0.5)), leastIDF)
-		worth[i], base[i], perWord[i], delta[i] = field.Weight*idf, field.K1*(1-b), field.K1*b*r.documents/r.words[i], field.Delta
+	iter.ForEach(r.segments, func(s *segment) { s.score(&fields) })
+}
+
+// A scorer is BM25+ for one term in one field.
+type scorer struct{ most, least, base, perWord float64 }
+
+func (s *segment) decode() {
+	var having [Fields]int
+	s.postings, s.list = decode(s.postings, s.list), s.list[:0]
+	for _, p := range s.postings {
+		having[uint32(p.place)%Fields]++
 	}
-	for _, p := range r.postings {
-		i, count := p.place%Fields, float64(p.count)
-		r.scores[p.place/Fields] += worth[i] * (saturation*count/(count+base[i]+perWord[i]*float64(r.lengths.of(p.place))) + delta[i])
+	s.having = having
+}
+
+func (s *segment) score(fields *[Fields]scorer) {
+	for _, p := range s.postings {
+		f, count := &fields[uint32(p.place)%Fields], float64(p.count)
+		s.scores[uint32(p.place)/Fields] += f.least + f.most*count/(count+f.base+f.perWord*float64(s.lengths.of(p.place)))
 	}
 }
 
 func (r *ranking) best(most int) (best []Match) {
 	least := 0.0
-	for i, score := range r.scores {
-		if score <= least {
-			continue
-		}
-		rank := sort.Search(len(best), func(rank int) bool { return best[rank].Score < score })
-		best = slices.Insert(best, rank, Match{r.numbers[i/SegmentSize]*SegmentSize + int64(i%SegmentSize), score})
-		if len(best) >= most {
-			best, least = best[:most], best[most-1].Score
+	for _, s := range r.segments {
+		for i, score := range s.scores {
+			if score <= least {
+				continue
+			}
+			rank := sort.Search(len(best), func(rank int) bool { return best[rank].Score < score })
+			if best = slices.Insert(best, rank, Match{s.number*SegmentSize + int64(i), score}); len(best) >= most {
+				best, least = best[:most], best[most-1].Score
+			}
 		}
 	}
 	return best
