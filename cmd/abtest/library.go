@@ -32,6 +32,7 @@ func (a *app) libraryCommand() *cobra.Command {
 	return cmd
 }
 
+// libraryMemory is a soft limit on Go's heap. It leaves room below 1 GB for SQLite's caches.
 const libraryMemory = 700 << 20
 
 type libraryFlags struct {

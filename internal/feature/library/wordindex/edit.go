@@ -129,11 +129,10 @@ func (e *Edit) writeBlocks(tx *sql.Tx) error {
 	if _, err := tx.Exec("DELETE FROM blocks WHERE key BETWEEN ? AND ?", keyOf(e.segment, 0), keyOf(e.segment, lastTerm)); err != nil {
 		return err
 	}
-	insert, err := tx.Prepare("INSERT INTO blocks VALUES (?, ?)")
+	insert, err := tx.Prepare("INSERT INTO blocks VALUES (?, ?)") //nolint:sqlclosecheck // the transaction closes it
 	if err != nil {
 		return err
 	}
-	defer insert.Close()
 	var block []byte
 	var last Term
 	flush := func() {
