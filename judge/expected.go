@@ -30,7 +30,11 @@ func isExpected(check tasks.Check, answer string) bool {
 		if sameAnswer(want, answer) || sameNumber(strings.TrimSpace(want), answer) {
 			return true
 		}
-		answer = mathWrapper.ReplaceAllString(answer, "$1$2$3")
+		inner := mathWrapper.ReplaceAllString(answer, "$1$2$3")
+		if inner == answer {
+			break
+		}
+		answer = inner
 	}
 	return false
 }

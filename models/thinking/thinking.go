@@ -37,9 +37,12 @@ func Split(content string) (text, reasoning string, unclosed bool) {
 		return strings.TrimSpace(parts[2]), wording.Paragraphs(parts[1]), false
 	}
 	trimmed := strings.TrimSpace(content)
-	if headers := channelHeader.FindAllStringSubmatchIndex(trimmed, -1); headers != nil &&
-		(headers[0][0] == 0 || channelEnd.MatchString(trimmed[:headers[0][0]])) {
-		return splitChannels(trimmed, headers)
+	// The pattern has no fixed start, so it is slow to rule out.
+	if strings.Contains(trimmed, "<|channel|>") {
+		headers := channelHeader.FindAllStringSubmatchIndex(trimmed, -1)
+		if headers != nil && (headers[0][0] == 0 || channelEnd.MatchString(trimmed[:headers[0][0]])) {
+			return splitChannels(trimmed, headers)
+		}
 	}
 	for _, tags := range openingTags {
 		if first := tags.FindStringIndex(trimmed); first != nil && first[0] == 0 {

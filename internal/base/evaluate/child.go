@@ -20,6 +20,7 @@ import (
 const (
 	childVariable = "ABTEST_EVALUATE"
 	timeLimit     = 3 * time.Second
+	lookEvery     = 5 * time.Millisecond
 	memoryLimit   = 256 << 20
 	outputLimit   = 16 << 20
 
@@ -53,6 +54,7 @@ func init() {
 func serve() {
 	signal.Ignore(os.Interrupt) // the parent still grades what it has paid for
 	debug.SetMemoryLimit(memoryLimit / 2)
+	debug.SetGCPercent(400) // each job leaves a whole engine behind
 	debug.SetMaxStack(memoryLimit / 2)
 	jobs, outcomes := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
 	for {
@@ -61,7 +63,8 @@ func serve() {
 			return
 		}
 		done := make(chan struct{})
-		go enforceLimits(done)
+		// Most jobs are over before the first look.
+		watch := time.AfterFunc(lookEvery, func() { enforceLimits(done) })
 		var o outcome
 		var err error
 		if j.Call != nil {
@@ -69,6 +72,7 @@ func serve() {
 		} else {
 			o.Text, err = j.Template.render()
 		}
+		watch.Stop()
 		if close(done); err != nil {
 			o.Err = err.Error()
 		}
@@ -86,7 +90,7 @@ func enforceLimits(done <-chan struct{}) {
 			return
 		case <-late:
 			os.Exit(exitTime)
-		case <-time.After(5 * time.Millisecond):
+		case <-time.After(lookEvery):
 			if metrics.Read(heap); heap[0].Value.Uint64() > memoryLimit {
 				os.Exit(exitMemory)
 			}

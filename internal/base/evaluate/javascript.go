@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/parser"
@@ -63,15 +64,18 @@ func (c Call) Run() (Result, error) {
 }
 
 // caller leaves a Result in the variable result, once any promise is settled. JSON has no infinities, and NaN fails as null does.
-const caller = `var result, console = {log() {}, info() {}, warn() {}, error() {}, debug() {}};
+var caller = sync.OnceValue(func() *goja.Program {
+	return goja.MustCompile("", `var result, console = {log() {}, info() {}, warn() {}, error() {}, debug() {}};
 (function (body, output, context) {
-	const finite = v => v === Infinity ? Number.MAX_VALUE : v;
-	const returned = v => { result = JSON.stringify({value: finite(v) ?? null}) };
+	const returned = v => { result = JSON.stringify({value: (v === Infinity ? Number.MAX_VALUE : v) ?? null}) };
 	const threw = e => { result = JSON.stringify({threw: String(e) || "an empty error"}) };
 	try {
-		Promise.resolve(new Function("output", "context", body)(JSON.parse(output), JSON.parse(context))).then(returned).catch(threw);
+		const value = new Function("output", "context", body)(JSON.parse(output), JSON.parse(context));
+		if (typeof value === "object") Promise.resolve(value).then(returned).catch(threw);
+		else returned(value);
 	} catch (e) { threw(e) }
-})`
+})`, false)
+})
 
 var undefinedName = regexp.MustCompile(`^ReferenceError: (\w+) is not defined`)
 
@@ -79,7 +83,7 @@ func (c Call) run() (result Result, err error) {
 	vm := goja.New()
 	vm.SetParserOptions(parser.WithDisableSourceMaps) // they would be read from the disk
 	vm.SetMaxCallStackSize(5000)
-	function, err := vm.RunString(caller)
+	function, err := vm.RunProgram(caller())
 	if err != nil {
 		return result, err
 	}

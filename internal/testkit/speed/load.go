@@ -129,6 +129,7 @@ func (b bench) put(l load) (o outcome, err error) {
 			return
 		}
 		*into, err = measure(b.command(dir, b.program(program), args...), exits(exitCode))
+		into.cpu += orphansCPU()
 		calls := first.calls.Swap(0) + second.calls.Swap(0)
 		if err == nil && int(calls) != want {
 			err = fmt.Errorf("%s made %d calls in place of %d", program, calls, want)

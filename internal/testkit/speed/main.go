@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+
+	"golang.org/x/sys/unix"
 )
 
 // A bench has the programs, and a folder for their inputs.
@@ -68,7 +71,8 @@ func (b bench) run(chosen []string) (err error) {
 	if output, err := exec.Command("go", "build", "-o", b.dir+"/", "abtest/cmd/abtest", "abtest/internal/testkit/speed/floor").CombinedOutput(); err != nil {
 		return fmt.Errorf("building: %w\n%s", err, output)
 	}
-	if err := printHeader(); err != nil {
+	// What a program leaves running becomes a child of this one, so that its CPU can be counted.
+	if err := cmp.Or(unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), printHeader()); err != nil {
 		return err
 	}
 	b.mock = startMock(0)

@@ -110,3 +110,14 @@ func (b bench) scratch(input string) (string, error) {
 	defer syscall.Sync() // or the first command that syncs would wait for the copy
 	return dir, b.git(dir, "update-index", "-q", "--refresh")
 }
+
+// orphansCPU waits for the processes that a program has left behind, such as the one that runs its JavaScript. No other program may be running.
+func orphansCPU() (cpu time.Duration) {
+	for {
+		var u syscall.Rusage
+		if _, err := syscall.Wait4(-1, nil, 0, &u); err != nil {
+			return cpu
+		}
+		cpu += time.Duration(u.Utime.Nano() + u.Stime.Nano())
+	}
+}

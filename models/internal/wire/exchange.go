@@ -39,7 +39,7 @@ func (e *Exchange) Do(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	defer response.Body.Close()
-	if e.Body, err = io.ReadAll(io.LimitReader(response.Body, MaxReplyBytes+1)); err != nil {
+	if e.Body, err = readAll(io.LimitReader(response.Body, MaxReplyBytes+1), min(response.ContentLength, MaxReplyBytes)); err != nil {
 		return nil, err
 	}
 	if len(e.Body) > MaxReplyBytes {
@@ -50,11 +50,18 @@ func (e *Exchange) Do(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
+// readAll makes room for the stated length at once. Growing a buffer for each body was a sixth of all that a run allocated.
+func readAll(body io.Reader, length int64) ([]byte, error) {
+	buffer := bytes.NewBuffer(make([]byte, 0, max(length, 0)+bytes.MinRead))
+	_, err := buffer.ReadFrom(body)
+	return buffer.Bytes(), err
+}
+
 func (e *Exchange) prepare(request *http.Request) (*http.Request, error) {
 	var body []byte
 	var err error
 	if request.Body != nil {
-		body, err = io.ReadAll(request.Body)
+		body, err = readAll(request.Body, request.ContentLength)
 	}
 	if err == nil && e.Amend != nil {
 		body, err = e.Amend(body)
