@@ -11,6 +11,8 @@ const (
 	fewestMended, fewestBroken = 3, 8
 	// broadShare is a gain so broad that it is cheap to confirm as Improved.
 	broadShare = 0.3
+	// The others seem to gain above seemingGain, and clearly do if they are two standard errors above clearGain.
+	seemingGain, clearGain = 0.05, 0.025
 	// fewestSearchPairs is the least that the other checks are watched for.
 	fewestSearchPairs = 12
 	// From patientPairs on each task, hope alone keeps no search open, and the mean needs no margin. At lastPairs the search ends.
@@ -128,6 +130,16 @@ func (s *search) othersHeld(g *Gate) bool {
 	return g.all.observed.mean()+elsewhere-margin > (s.mendedShare+elsewhere)/2+roundingError
 }
 
+// othersGain reports whether the checks beside the mended ones seem to gain too, and whether that is clear.
+// The mended ones are then only the luckiest of many, and too weak a target to confirm.
+func (s *search) othersGain() (seem, clearly bool) {
+	others := s.others.observed
+	if len(s.mended) == 0 || others.n < fewestPairs {
+		return false, false
+	}
+	return others.mean() > seemingGain+roundingError, others.mean()-2*others.standardError() > clearGain+roundingError
+}
+
 // look ends the stage, or leaves the search open or over for this look.
 func (s *search) look(g *Gate) (Verdict, Reason) {
 	s.update(g)
@@ -137,8 +149,10 @@ func (s *search) look(g *Gate) (Verdict, Reason) {
 			return Mixed, reason
 		}
 	}
-	switch {
-	case s.hopefulShare >= broadShare-roundingError:
+	switch seem, clearly := s.othersGain(); {
+	case s.hopefulShare >= broadShare-roundingError, clearly:
+	case seem:
+		s.open = s.n < patientPairs
 	case len(s.mended) == 0:
 		s.open = s.hopefulShare > 0 && s.n < patientPairs
 	case s.othersHeld(g):

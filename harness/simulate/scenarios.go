@@ -52,6 +52,8 @@ var scenarios = []scenario{
 	}},
 	{"5 x 5, one check fixed", always(checked(evenTasks(5, 5), 1, mend))},
 	{"5 x 5, one check fixed and one falls to 60%", always(checked(evenTasks(5, 5), 1, mend, change{1, 0, sound, 0.6}))},
+	{"4 x 5, every check 60% to 75%", onEveryCheck(4, 1, 0.6, 0.75)},
+	{"20 x 5 on two families, every check 60% to 70%", onEveryCheck(20, 2, 0.6, 0.7)},
 	{"+30 in two families, -30 in a third", evenGain(0.3, 0.3, -0.3)},
 	{"one +20 edit among 16, halving included", oneAmongMany(16, 0.2)},
 	{"goal no-worse: equal texts", noWorse(0)},
@@ -90,6 +92,14 @@ func shaky(tasks ...int) (changes []change) {
 		changes = append(changes, change{task, 3, 0.6, 0.6}, change{task, 4, 0.5, 0.5})
 	}
 	return changes
+}
+
+func onEveryCheck(tasks, models int, before, after float64) func(*rand.Rand) experiment {
+	var changes []change
+	for i := range tasks * 5 {
+		changes = append(changes, change{i / 5, i % 5, before, after})
+	}
+	return always(checked(evenTasks(tasks, 5), models, changes...))
 }
 
 func onEveryTask(tasks int, before, after float64) (changes []change) {

@@ -88,8 +88,17 @@ func TestRegressionCasesAgreeWithTheMethod(t *testing.T) {
 	}
 }
 
+func TestAGainOnEveryCheckIsNotChasedAsOneTarget(t *testing.T) {
+	broad := []scenario{{"4 tasks", onEveryCheck(4, 1, 0.6, 0.75)}, {"20 tasks", onEveryCheck(20, 2, 0.6, 0.7)}, {"70 tasks", onEveryCheck(70, 2, 0.6, 0.85)}}
+	for _, row := range rowsOf(broad, 50, 1) {
+		if row.Verdicts[gate.Improved] < 0.65 {
+			t.Errorf("%+v", row)
+		}
+	}
+}
+
 func TestUselessEditsAreRarelyPromotedHoweverManyAreTried(t *testing.T) {
-	campaigns, allowed := *runs/2, 0.05
+	campaigns, allowed := min(*runs, 1000), 0.05
 	if *runs < 2000 {
 		allowed += math.Sqrt(0.05 * 0.95 / float64(campaigns))
 	}
