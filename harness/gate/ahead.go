@@ -12,10 +12,49 @@ func (g *Gate) Certain() int {
 	return look
 }
 
-// Reach returns how many pairs, from the stage's start, may be started if trials are cheap: a tenth more than are certain.
+// Reach returns how many pairs, from the stage's start, may be started if trials are cheap:
+// a tenth more than are certain, or as many as the stage is all but sure to take.
 func (g *Gate) Reach() int {
 	certain := g.Certain()
-	return min(certain+certain/10, g.MostPairs())
+	return min(max(certain+certain/10, g.likely()), g.MostPairs())
+}
+
+// mostLikely is the most pairs that likely looks ahead, which is enough to keep every connection busy.
+const mostLikely = 1024
+
+// likely returns how many pairs a stage of mostly ties will take if they go on differing twice as often as they have,
+// even if every difference is whole and goes the same way, or none comes. It is 0 where anything but the stage's mean may end it.
+func (g *Gate) likely() (pairs int) {
+	byMeanAlone := g.Stage == Measure && !g.Searched && g.Beside == nil || g.Stage == Confirm && g.beforeFailed && !g.NeedGeneral
+	if !byMeanAlone || g.search != nil && g.search.hopefulShare > 0 || g.Pairs() < fewestPairs || g.Pairs() > 10*mostLikely {
+		return 0
+	}
+	// One imagined difference keeps a run of ties from passing for certainty.
+	rate := float64(2*g.differing+1) / float64(g.Pairs()+1)
+	up, down, level, added, moved := g.all.clone(), g.all.clone(), g.all.clone(), 0, 0
+	for look := g.nextLook; look <= g.Pairs()+mostLikely; look = g.NextLook(look + added/4) {
+		for ; g.Pairs()+added < look; added++ {
+			swing := 0.0
+			if float64(moved) < rate*float64(added+1) {
+				swing, moved = 1, moved+1
+			}
+			// Ties lie where they least hold up a verdict: midway for the apart form, and at 1 for the rough interval.
+			up.Add(Pair{Before: (1 - swing) / 2, After: (1 + swing) / 2})
+			down.Add(Pair{Before: 1, After: 1 - swing})
+			level.Add(Pair{Before: 1, After: 1})
+		}
+		if g.couldEndOn(&up) || g.couldEndOn(&down) || g.couldEndOn(&level) {
+			return max(pairs, g.nextLook)
+		}
+		pairs = g.NextLook(look)
+	}
+	return pairs
+}
+
+// couldEndOn reports whether any of the stage's tests of its mean would be met by the tally.
+func (g *Gate) couldEndOn(t *Tally) bool {
+	gains := t.Above(g.null()) >= g.Threshold || t.apart != nil && t.apart.low.Above(g.null()) >= g.Threshold
+	return gains || t.Below(g.MinEffect) >= StandardThreshold || !g.KeepGoing && t.roughlyUnder(g.Floor(), fewestPairs)
 }
 
 func (g *Gate) mayEndAt(look int) bool {

@@ -19,8 +19,10 @@ type Gate struct {
 	families, leaveOneOut []Tally
 	prompts               promptMeans
 	// search is nil in a stage that neither looks for a target nor guards beside one.
-	search       *search
-	nextLook     int
+	search   *search
+	nextLook int
+	// differing counts the pairs that are not known to tie.
+	differing    int
 	beforeFailed bool
 	verdict      Verdict
 	reason       Reason
@@ -56,6 +58,8 @@ func (g *Gate) Add(p Pair) Verdict {
 	p = g.target.alone(g.Suite, p)
 	g.all.Add(p)
 	g.prompts.add(p)
+	low, high := p.bounds()
+	g.differing += stats.Indicator(low != 0 || high != 0)
 	for family := range g.families {
 		if family == g.FamilyOf[p.Model] {
 			g.families[family].Add(p)

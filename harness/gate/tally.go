@@ -32,6 +32,8 @@ type Tally struct {
 // extremes fill each missing score in the way that is worst and best for the edit.
 type extremes struct{ low, high stats.Differences }
 
+func (e extremes) clone() extremes { return extremes{e.low.Clone(), e.high.Clone()} }
+
 type moments struct {
 	sum, squares float64
 	n            int
@@ -91,6 +93,13 @@ func (t *Tally) Add(p Pair) {
 		t.apart.high.Add(2*filled(p.After, 1) - 1)
 		t.apart.high.Add(1 - 2*filled(p.Before, 0))
 	}
+}
+
+func (t Tally) clone() Tally {
+	if t.extremes = t.extremes.clone(); t.apart != nil {
+		t.apart = new(t.apart.clone())
+	}
+	return t
 }
 
 func (t *Tally) in(form Form) *extremes {
