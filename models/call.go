@@ -19,6 +19,9 @@ type call struct {
 	caller          context.Context
 	ticket          int64
 	billed, assumed float64
+	// replies are those so far of a call with several. earlierUSD is what an earlier try paid for the first of them.
+	replies    []PaidReply
+	earlierUSD float64
 	// failedTries counts those that may have depended on the answer. probing is set while the tries are no longer the request's.
 	failedTries int
 	probing     bool

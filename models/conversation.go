@@ -19,19 +19,27 @@ const (
 )
 
 // A Turn is a reply and what was sent back: the results of its calls or, if it has none, the user's FollowUp.
+// Its JSON form is stored in trials.db, as a part of Unfinished.
 type Turn struct {
 	// Text is what the model said beside the calls, and Reasoning what goes back to it of its thoughts.
-	Text, Reasoning string
-	Calls           []FunctionCall
-	FollowUp        string
-	// Native is the message as the server wants it back. Only the Transport that made it reads it.
-	Native any
+	Text      string         `json:"text,omitempty"`
+	Reasoning string         `json:"reasoning,omitempty"`
+	Calls     []FunctionCall `json:"calls,omitempty"`
+	FollowUp  string         `json:"-"`
+	// Native is the message as the server wants it back. Only a Transport of the same protocol reads it.
+	Native json.RawMessage `json:"native,omitempty"`
 	// InputTokens is the server's count for the request that this turn answered.
-	InputTokens int
+	InputTokens int `json:"input_tokens,omitempty"`
 }
 
 // A FunctionCall is one call in a Turn. Arguments is a JSON object, and Path its "path", if any. The Pool fills in the Result.
-type FunctionCall struct{ ID, Name, Arguments, Path, Result string }
+type FunctionCall struct {
+	ID        string `json:"id,omitempty"`
+	Name      string `json:"name"`
+	Arguments string `json:"arguments,omitempty"`
+	Path      string `json:"path,omitempty"`
+	Result    string `json:"-"`
+}
 
 // EstimateTokens guesses the length of what the model wrote in the turn, and of the results once they are served.
 func (t Turn) EstimateTokens() int { return t.measure(wording.EstimateTokens) }
@@ -81,7 +89,7 @@ func (c *call) run(request Request) (total Reply, err error) {
 	request.FollowUps = nil // each request reserves only its own worst case
 	for asked := 1; work.GaveUp == ""; asked++ {
 		var reply Reply
-		reply, err = c.askCached(request)
+		reply, err = c.next(request)
 		t := reply.Turn
 		if t != nil && c.isAnswer(request, t) {
 			if len(request.Functions) > 0 {

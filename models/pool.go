@@ -100,6 +100,7 @@ func (p *Pool) call(ctx context.Context, model Model, request Request, budget *B
 		reply.FailedTries = c.failedTries
 	}
 	reply.USD, reply.AssumedUSD = c.billed, c.assumed
+	reply.EarlierUSD, reply.Unfinished = c.earlierUSD, c.unfinished(err)
 	return reply, err
 }
 

@@ -34,6 +34,9 @@ type Reply struct {
 	// AssumedUSD is the part of USD that stands for tries which never said what they cost.
 	AssumedUSD float64       `json:"assumed_usd,omitempty"`
 	Latency    time.Duration `json:"latency_ns"`
+	// Unfinished comes with an error that stopped a conversation. EarlierUSD is what the Request's had cost, and is no part of USD.
+	Unfinished *Unfinished `json:"unfinished,omitempty"`
+	EarlierUSD float64     `json:"earlier_usd,omitempty"`
 	// Work is nil for a chat model that used no tool.
 	Work *Work `json:"work,omitempty"`
 

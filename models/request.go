@@ -17,6 +17,8 @@ type Request struct {
 	// FollowUps are the user's later messages. Each is sent after the answer to the one before.
 	FollowUps []string
 	Functions []Function
+	// Unfinished is that of an earlier try of this request, which goes on from there.
+	Unfinished *Unfinished
 	// Readable holds the skill's other files, which a chat model may read through [FileFunction].
 	Readable arms.Snapshot
 	// Workspace is where an agent under test works, and Skill what it finds there. With none, an agent runs without tools.

@@ -37,7 +37,7 @@ func (local) Room(t Trial, concurrency int) int {
 }
 
 func (l local) Execute(ctx context.Context, t Trial, stored *models.Reply, money *models.Budget) error {
-	return Execute(ctx, t, t.Request, stored, models.WithBudget(l.pool, money), l.journal)
+	return Execute(ctx, t, func() models.Request { return l.journal.Request(t) }, stored, models.WithBudget(l.pool, money), l.journal)
 }
 
 func (local) Abort() {}

@@ -32,6 +32,8 @@ type request struct {
 type entry struct {
 	answer result.Outcome
 	grades []graded
+	// unfinished is the exception: the start of a conversation that was stopped.
+	unfinished *models.Unfinished
 }
 
 type graded struct {
@@ -135,10 +137,12 @@ func (j *Journal) SaveAnswer(t Trial, reply models.Reply, failure error) (err er
 		return errReplayed(t.Model.Name, reply)
 	}
 	reply.FailedTries += j.Outcome(t).FailedTries
+	// The row adds up the tries, and the answer has its whole cost.
+	reply.USD, reply.EarlierUSD = reply.USD+reply.EarlierUSD, 0
 	outcome := result.Outcome{Reply: &reply, FailedTries: reply.FailedTries}
 	if failure != nil {
-		// The count has to outlast the error, which a later try replaces.
-		reply, row.Error, outcome.Reply = models.Reply{FailedTries: reply.FailedTries}, Explain(failure), nil
+		// The count and the paid turns have to outlast the error, which a later try replaces.
+		reply, row.Error, outcome.Reply = models.Reply{FailedTries: reply.FailedTries, Unfinished: reply.Unfinished}, Explain(failure), nil
 	}
 	if row.Reply, err = json.Marshal(reply); err != nil {
 		return err
@@ -148,6 +152,17 @@ func (j *Journal) SaveAnswer(t Trial, reply models.Reply, failure error) (err er
 	}
 	j.noteAnswer(row, stagePart{t.Stage, t.Part}, outcome)
 	return nil
+}
+
+// Request returns what a trial's subject is asked, with the turns that are paid for already.
+func (j *Journal) Request(t Trial) models.Request {
+	request := t.Request()
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if e := j.entries[t.ID]; e != nil {
+		request.Unfinished = e.unfinished
+	}
+	return request
 }
 
 func (j *Journal) replayed(t Trial, reply *models.Reply) bool {
@@ -173,7 +188,11 @@ func (j *Journal) noteAnswer(row store.Answer, place stagePart, o result.Outcome
 		e.answer.Reply, e.answer.TextHash = o.Reply.Figures(), textHash(o.Reply.Text)
 		e.answer.TextLength = utf8.RuneCountInString(o.Reply.Text)
 	}
-	e.answer.Error = row.Error
+	var kept models.Reply
+	if row.Error != "" {
+		_ = decode(row.Reply, &kept) // it has just been read or written
+	}
+	e.answer.Error, e.unfinished = row.Error, kept.Unfinished
 	j.usd += row.USD
 }
 

@@ -2,6 +2,7 @@ package anthropic
 
 import (
 	"bytes"
+	"encoding/json"
 	"strings"
 
 	sdk "github.com/anthropics/anthropic-sdk-go"
@@ -11,9 +12,6 @@ import (
 	"abtest/models/internal/wire"
 	"abtest/models/thinking"
 )
-
-// content is the JSON of a reply's blocks.
-type content string
 
 func readMessage(message *sdk.Message, model models.Model, request models.Request) models.Reply {
 	var said strings.Builder
@@ -47,7 +45,7 @@ func readMessage(message *sdk.Message, model models.Model, request models.Reques
 	case sdk.StopReasonRefusal:
 	default:
 		if len(calls) > 0 {
-			reply.Turn = &models.Turn{Text: text, Reasoning: reply.Reasoning, Calls: calls, Native: content(message.JSON.Content.Raw()), InputTokens: usage.Input}
+			reply.Turn = &models.Turn{Text: text, Reasoning: reply.Reasoning, Calls: calls, Native: json.RawMessage(message.JSON.Content.Raw()), InputTokens: usage.Input}
 		}
 	}
 	return usage.Bill(model, wire.Estimated(request, reply))

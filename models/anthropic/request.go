@@ -79,8 +79,7 @@ func conversation(request models.Request) (messages []sdk.MessageParam) {
 			results = append(results, result)
 		}
 		// Thinking is signed, so the blocks go back as they came.
-		blocks, _ := turn.Native.(content)
-		echo := json.RawMessage(`{"role":"assistant","content":` + string(blocks) + `}`)
+		echo := json.RawMessage(`{"role":"assistant","content":` + string(turn.Native) + `}`)
 		messages = append(messages, param.Override[sdk.MessageParam](echo), sdk.NewUserMessage(results...))
 	}
 	return messages

@@ -1,6 +1,7 @@
 package builtin_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -37,6 +38,8 @@ var wireForms = map[models.Protocol]wireForm{
 type conversation struct {
 	model  models.Model
 	bodies []string
+	// earlier is what the next try goes on from.
+	earlier *models.Unfinished
 }
 
 func inEachProtocol(t *testing.T, moves []string, test func(*testing.T, *conversation)) {
@@ -73,7 +76,7 @@ func (c *conversation) hold(t *testing.T, usd float64, result *string, followUps
 	pool := builtin.NewPool(1)
 	pool.FirstDelay = time.Microsecond
 	return models.WithBudget(pool, models.NewBudget(usd, 0)).Call(t.Context(), c.model, models.Request{
-		Messages: models.Question("Be brief.", "Where is it?"), FollowUps: followUps,
+		Messages: models.Question("Be brief.", "Where is it?"), FollowUps: followUps, Unfinished: c.earlier,
 		Functions: []models.Function{{Name: "find_order", Result: result}},
 	})
 }
@@ -108,6 +111,30 @@ func TestTheCapHoldsBetweenTurns(t *testing.T) {
 	inEachProtocol(t, []string{"Yes."}, func(t *testing.T, c *conversation) {
 		if reply, err := c.hold(t, 2.5, new("ok"), "Two.", "Three."); !errors.Is(err, models.ErrBudget) || reply.USD != 2 || len(c.bodies) != 2 {
 			t.Errorf("%+v, %v after %d requests", reply, err, len(c.bodies))
+		}
+	})
+}
+
+func TestAStoppedConversationGoesOnFromItsPaidTurns(t *testing.T) {
+	moves := []string{"Which one?", "find_order()", "It has left.", "You are welcome."}
+	inEachProtocol(t, slices.Concat(moves, moves), func(t *testing.T, c *conversation) {
+		whole, err := c.hold(t, 100, new("shipped"), "Number 7.", "Thanks.")
+		if err != nil {
+			t.Fatal(err)
+		}
+		var reply models.Reply
+		for range moves {
+			reply, err = c.hold(t, 1.5, new("shipped"), "Number 7.", "Thanks.")
+			stored, _ := json.Marshal(reply.Unfinished)
+			if c.earlier = nil; json.Unmarshal(stored, &c.earlier) != nil || reply.USD != 1 {
+				t.Fatalf("%+v, %v", reply, err)
+			}
+		}
+		if err != nil || reply.EarlierUSD != 3 || reply.InputTokens != whole.InputTokens || !slices.Equal(reply.Work.Steps, whole.Work.Steps) {
+			t.Errorf("%+v, %v", reply, err)
+		}
+		if !slices.Equal(c.bodies[:len(moves)], c.bodies[len(moves):]) {
+			t.Errorf("the requests differ from those of one try:\n%s", strings.Join(c.bodies, "\n"))
 		}
 	})
 }

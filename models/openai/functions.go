@@ -50,7 +50,7 @@ func (m *replyMessage) turn(number int) *models.Turn {
 		return nil
 	}
 	m.Role = openai.ChatMessageRoleAssistant
-	t := &models.Turn{Native: m.message, Reasoning: string(m.ReasoningContent)}
+	t := &models.Turn{Reasoning: string(m.ReasoningContent)}
 	for i := range m.ToolCalls {
 		call := &m.ToolCalls[i]
 		// Some servers give no id. Mistral's templates want nine letters or digits.
@@ -59,6 +59,7 @@ func (m *replyMessage) turn(number int) *models.Turn {
 		call.Function.Arguments = wire.JSONString(read.Arguments)
 		t.Calls = append(t.Calls, read)
 	}
+	t.Native, _ = json.Marshal(m.message) // its parts were read as JSON
 	return t
 }
 
@@ -79,8 +80,8 @@ func readTagsIn(text string) *models.Turn {
 // history writes the turns in this dialect, whichever they were made in: a server may refuse only a tool's result.
 func (d dialect) history(turns []models.Turn) (messages []message) {
 	for _, t := range turns {
-		echo, native := t.Native.(message)
-		if d.readsByText || !native {
+		var echo message
+		if d.readsByText || json.Unmarshal(t.Native, &echo) != nil {
 			messages = append(messages, asText(t)...)
 			continue
 		}

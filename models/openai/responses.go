@@ -130,7 +130,8 @@ func responsesInput(model models.Model, request models.Request, optional *wire.O
 			input = append(input, openai.ResponseInputMessage{Type: "message", Role: models.RoleAssistant, Content: turn.Text},
 				openai.ResponseInputMessage{Type: "message", Role: models.RoleUser, Content: turn.FollowUp})
 		}
-		output, _ := turn.Native.(items)
+		var output items
+		_ = json.Unmarshal(turn.Native, &output) // a follow-up has none
 		for _, item := range output {
 			input = append(input, item)
 		}
@@ -178,7 +179,8 @@ func readResponse(e *wire.Exchange, err error, request models.Request) (models.R
 	case body.Status == openai.ResponseStatusIncomplete: // so a call may be too
 		reply.CutOff, reply.Capped = reason != "content_filter", reason == "max_output_tokens" && request.Try.OutputLimit > 0
 	case len(calls) > 0:
-		reply.Turn = &models.Turn{Text: reply.Text, Reasoning: reply.Reasoning, Calls: calls, Native: body.Output, InputTokens: u.Input}
+		native, _ := json.Marshal(body.Output) // it was read as JSON
+		reply.Turn = &models.Turn{Text: reply.Text, Reasoning: reply.Reasoning, Calls: calls, Native: native, InputTokens: u.Input}
 	}
 	return usage.Bill(e.Model, wire.Estimated(request, reply)), nil
 }

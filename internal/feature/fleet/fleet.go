@@ -160,7 +160,7 @@ func (f *remote) job(t runner.Trial, stored *models.Reply) (job Job, cost models
 		maps.Copy(job.Project, f.files.ofProgram[programKey(program)])
 	}
 	if stored == nil {
-		job.Request = t.Request()
+		job.Request = f.journal.Request(t)
 		cost = t.Model.EstimateCost(job.Request)
 	}
 	if embeddings := t.Grader.Embeddings; embeddings != nil && job.Task.NeedsEmbeddings() {

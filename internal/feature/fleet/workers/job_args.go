@@ -49,7 +49,7 @@ func partsOf(j *fleet.Job) []any {
 	r := &j.Request
 	parts := []any{
 		&j.Key, &j.Subject, &j.USD, &j.Judge, &j.Embeddings, &j.Task, &j.Project, &j.Stored,
-		&r.SharedSystem, &r.Readable, &r.Skill, &r.Library, &r.RightAnswer, &r.RightWork, &r.FollowUps, &r.Functions,
+		&r.SharedSystem, &r.Readable, &r.Skill, &r.Library, &r.RightAnswer, &r.RightWork, &r.FollowUps, &r.Functions, &r.Unfinished,
 	}
 	for i := range r.Messages {
 		parts = append(parts, &r.Messages[i])
