@@ -84,8 +84,6 @@ type Findings struct {
 	Mended []CheckCount
 	// Broken and Suspect are the checks that fell clearly, and those that may have. No check is in both.
 	Broken, Suspect []CheckCount
-	// Doubtful are the tasks on which after's errors and scores in doubt could hide a broken check.
-	Doubtful []int
 	// Others is the effect, with its rough interval, on the OtherChecks that are not in Mended. It is nil if there is none.
 	Others      *Effect
 	OtherChecks int
@@ -99,7 +97,7 @@ func (g *Gate) Findings() *Findings {
 	if s == nil {
 		return nil
 	}
-	f := &Findings{Mended: s.mended, Broken: s.broken, Suspect: s.suspect, Doubtful: s.doubtful}
+	f := &Findings{Mended: s.mended, Broken: s.broken, Suspect: s.suspect}
 	for _, c := range s.checks {
 		if c.Pairs == 0 || s.granted.has(c.CheckID) {
 			continue

@@ -137,7 +137,9 @@ func (s *search) othersGain() (seem, clearly bool) {
 	if len(s.mended) == 0 || others.n < fewestPairs {
 		return false, false
 	}
-	return others.mean() > seemingGain+roundingError, others.mean()-2*others.standardError() > clearGain+roundingError
+	// A single lucky pair lifts the mean by just one standard error.
+	mean, noise := others.mean()-roundingError, others.standardError()
+	return mean > max(seemingGain, noise), mean-2*noise > clearGain
 }
 
 // look ends the stage, or leaves the search open or over for this look.

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -24,6 +25,14 @@ func (i CommandLine) Run() string { return wording.ShellWords(i.Words...) }
 
 // Again returns the command that repeats the run as it was.
 func (i CommandLine) Again() string { return i.Run() + i.Budget }
+
+// trialsFlag returns the flag that takes the cap on trials from its present value to another, if one is needed.
+func (i CommandLine) trialsFlag(present, wanted int) string {
+	if wanted <= present && !strings.Contains(i.Budget, "--trials") {
+		return ""
+	}
+	return fmt.Sprintf(" --trials %d", max(present, wanted))
+}
 
 // Without takes a flag, and so many values after it, out of the run.
 func (i CommandLine) Without(flag string, values int) CommandLine {

@@ -59,7 +59,7 @@ func (r *Result) NextStep(i CommandLine) NextStep {
 		step.Say += " (about " + wording.Dollars(short.USD) + " more)"
 	}
 	step.Say += ". Nothing is paid for twice, and this budget counts what is spent already"
-	step.Command += fmt.Sprintf(" --trials %d", raised.Trials)
+	step.Command += i.trialsFlag(r.Setup.Budget.Trials, raised.Trials)
 	if short.USD > 0 {
 		step.Command += fmt.Sprintf(" --usd %.2f", raised.USD)
 	}

@@ -70,7 +70,7 @@ func (p *Plan) SuggestBudget(i CommandLine, ample []simulate.Prospect) {
 	}
 	trials := RoundUp(best.TrialsHigh)
 	p.Next = NextStep{fmt.Sprintf("%s takes up to %d trials, so start it with a budget that allows for them", goal, trials), i.Run()}
-	p.Next.Command += fmt.Sprintf(" --trials %d --usd %.0f", max(trials, p.Budget.Trials), math.Ceil(max(float64(trials)*p.USDPerTrial, p.Budget.USD)))
+	p.Next.Command += i.trialsFlag(p.Budget.Trials, trials) + fmt.Sprintf(" --usd %.0f", math.Ceil(max(float64(trials)*p.USDPerTrial, p.Budget.USD)))
 }
 
 // ReachWith says what the suite can detect with the given means, such as "budget".

@@ -115,12 +115,12 @@ func (c *Console) showReport(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return missingError{err}
 	}
-	dossier, err := stored.Skim()
+	details, err := stored.Skim()
 	if err != nil {
 		return err
 	}
 	var report strings.Builder
-	if err := html.Write(&report, dossier); err != nil {
+	if err := html.Write(&report, details); err != nil {
 		return err
 	}
 	// The report knows nothing of the console, and its policy allows no style but its own.
