@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"syscall"
 	"time"
+
+	"abtest/internal/testkit/speed/skills"
 )
 
 // longLedger runs a new edit in a usual project whose ledger has been filled up with other skills' events.
@@ -107,6 +109,26 @@ func (b bench) longLine() error {
 	}
 	if err == nil {
 		printTime("Refusing a 2 GB line, the slowest of six readers", slowest, time.Second)
+	}
+	return err
+}
+
+// library profiles a million skills for the first time, and then searches them. It needs 17 GB of disk.
+func (b bench) library() error {
+	dir, err := b.input("library", func(dir string) error { return skills.Write(filepath.Join(dir, "skills"), 1_000_000, 21) })
+	if err := cmp.Or(err, os.RemoveAll(filepath.Join(dir, ".abtest"))); err != nil {
+		return err
+	}
+	syscall.Sync()
+	profile, err := b.abtest(dir, exits(0), "library", "profile", "skills")
+	searches := make([]usage, 21)
+	for i := 0; i < len(searches) && err == nil; i++ {
+		searches[i], err = b.abtest(dir, exits(0), "library", "recommend", "skills", skills.Query(uint64(1000+i)))
+	}
+	if err == nil {
+		printTime("`library profile`, a million skills", profile.wall, 5*time.Minute)
+		printMemory("The same, peak memory", profile, 1000)
+		printTime("`library recommend` on them, the median of 21 tasks", median(searches, wallTime).wall, 300*time.Millisecond)
 	}
 	return err
 }

@@ -37,6 +37,7 @@ var parts = []struct {
 	{"wall", bench.wall},
 	{"cpu", bench.cpu},
 	{"memory", bench.memory},
+	{"library", bench.library},
 	{"verdict", bench.verdicts},
 }
 
