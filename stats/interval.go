@@ -2,6 +2,7 @@ package stats
 
 import (
 	"math"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -42,8 +43,20 @@ func TInterval(values []float64, tail float64) (interval Interval, ok bool) {
 	}
 	n := float64(len(values))
 	mean, deviation := stat.MeanStdDev(values, nil)
-	half := distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(1-tail) * deviation / math.Sqrt(n)
+	half := tQuantile(n-1, 1-tail) * deviation / math.Sqrt(n)
 	return Interval{max(mean-half, -1), min(mean+half, 1)}, true
+}
+
+// tQuantiles holds those that have been worked out. One is slow to find, and a forecast asks for the same few thousands of times.
+var tQuantiles sync.Map
+
+func tQuantile(degrees, p float64) float64 {
+	quantile, known := tQuantiles.Load([2]float64{degrees, p})
+	if !known {
+		quantile = distuv.StudentsT{Sigma: 1, Nu: degrees}.Quantile(p)
+		tQuantiles.Store([2]float64{degrees, p}, quantile)
+	}
+	return quantile.(float64)
 }
 
 // Indicator returns 1 if the condition holds, and otherwise 0.

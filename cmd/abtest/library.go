@@ -59,8 +59,8 @@ func (a *app) withLibrary(cmd *cobra.Command, dir string, f *libraryFlags, use f
 		return err
 	}
 	// Profiling makes much garbage and keeps little, so it is collected seldom for as long as memory is small.
-	debug.SetGCPercent(400)
 	debug.SetMemoryLimit(libraryMemory)
+	debug.SetGCPercent(400)
 	return library.Use(c.Project, dir, func(l *library.Library) error {
 		l.Progress = func(done, all int) { fmt.Fprintf(os.Stderr, "library: %d of %d skills\n", done, all) }
 		return use(l, c)

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"abtest/harness/runner"
+	"abtest/internal/base/heap"
 	"abtest/internal/base/ledger"
 	"abtest/internal/base/redact"
 	"abtest/internal/base/store"
@@ -29,6 +30,7 @@ const (
 )
 
 func main() {
+	heap.Pace()
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	// A closed terminal stops a run as Ctrl-C does, unless nohup asked for it to go on.
 	if !signal.Ignored(syscall.SIGHUP) {

@@ -71,6 +71,11 @@ func (s *LockedStore) LoadRecord(into any) error {
 // SaveRecord replaces the record.
 func (s *LockedStore) SaveRecord(record any) error { return s.db.SaveRecord(s.id, record) }
 
+// SavePage keeps a part of a long list that a record names.
+func (s *LockedStore) SavePage(name string, page any) error {
+	return s.db.Put(store.TrialPages, name, page)
+}
+
 // NoteStop keeps, for lists and the console, the error that ended a run, and returns it.
 func (s *LockedStore) NoteStop(err error) error {
 	if err == nil {

@@ -48,7 +48,7 @@ type Prospect struct {
 
 // These bound the time that a forecast takes, however large the budget and the suite.
 // Beside held-out tasks, a measure looks after every few dev tasks, so a sample of them gives the same chances.
-const forecastTrials, forecastTasks = 20_000, 500
+const forecastTrials, forecastTasks = 20_000, 250
 
 // Forecast simulates the study for several true gains, leaving out those that the pass rates have no room for.
 // Where a target would be searched for, one fixed check comes first. A named target is either unchanged or fixed.

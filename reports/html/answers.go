@@ -68,15 +68,15 @@ type bookTrial struct {
 }
 
 type bookDetail struct {
-	Answer    string        `json:"answer"`
-	Markup    []markup.Node `json:"markup,omitempty"`
-	Reasoning string        `json:"reasoning,omitempty"`
-	Error     string        `json:"error,omitempty"`
-	Work      *bookWork     `json:"work,omitempty"`
-	Checks    []bookCheck   `json:"checks,omitempty"`
-	CutOff    bool          `json:"cutOff,omitempty"`
-	Shortened bool          `json:"shortened,omitempty"`
-	Usage     string        `json:"usage"`
+	Answer    string          `json:"answer"`
+	Markup    json.RawMessage `json:"markup,omitempty"`
+	Reasoning string          `json:"reasoning,omitempty"`
+	Error     string          `json:"error,omitempty"`
+	Work      *bookWork       `json:"work,omitempty"`
+	Checks    []bookCheck     `json:"checks,omitempty"`
+	CutOff    bool            `json:"cutOff,omitempty"`
+	Shortened bool            `json:"shortened,omitempty"`
+	Usage     string          `json:"usage"`
 }
 
 type bookCheck struct {
@@ -212,7 +212,9 @@ func (b *answerBook) detail(t reports.Trial) *bookDetail {
 		Shortened: max(len(t.Answer), len(t.Reasoning)) > b.textBytes,
 		Usage:     fmt.Sprintf("%d tokens in, %d out · %s · %s", t.InputTokens, t.OutputTokens, latencyWords(t.LatencyMS), wording.Dollars(t.USD)),
 	}
-	detail.Markup = markup.Parse(detail.Answer)
+	if blocks := markup.Parse(detail.Answer); blocks != nil {
+		detail.Markup, _ = json.Marshal(blocks) // a node always has a JSON form, which is a tenth of its size
+	}
 	if t.Work != nil {
 		detail.Work = b.work(*t.Work)
 		detail.Shortened = detail.Shortened || detail.Work.shortened

@@ -67,7 +67,7 @@ type Conclusion struct {
 	// Tested is the candidate that the verdict is about, as an index into the edit's.
 	Tested int                `json:"tested"`
 	Items  []runner.KeyedTask `json:"items,omitempty"`
-	// The trials that the result rests on are, in schedule order, those of the named Pages, which format 1 may have, and then those in Counted.
+	// The trials that the result rests on are, in schedule order, those of the named Pages, and then those in Counted.
 	Pages   []string       `json:"pages,omitempty"`
 	Counted []countedTrial `json:"counted,omitempty"`
 }
@@ -76,6 +76,11 @@ type Conclusion struct {
 func (r *Record) Save(s *runner.LockedStore, p project.Project) (err error) {
 	if r.Root, err = filepath.Rel(p.State, p.Root); err != nil {
 		return err
+	}
+	if r.Conclusion != nil {
+		if err := r.Conclusion.savePages(s); err != nil {
+			return err
+		}
 	}
 	r.Saved = ledger.Now()
 	r.Started = cmp.Or(r.Started, r.Saved)
