@@ -3,6 +3,8 @@ package lifecycle
 import (
 	"slices"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"abtest/harness/gate"
 	"abtest/harness/result"
 	"abtest/internal/base/ledger"
@@ -28,7 +30,13 @@ func Waiting(p project.Project, log ledger.Log) (waiting []*result.Result, err e
 			}
 		}
 	}
-	confirmed = slices.DeleteFunc(confirmed, func(id string) bool { return lessons.ObstacleTo(p, log, id).Why != "" })
-	err = record.EachConcluded(p, confirmed, func(_ string, stored record.Record) { waiting = append(waiting, stored.Conclusion.Result) })
+	// Each has its skill read, and git asked about it.
+	var open []string
+	for i, obstacle := range iter.Map(confirmed, func(id *string) lessons.Obstacle { return lessons.ObstacleTo(p, log, *id) }) {
+		if obstacle.Why == "" {
+			open = append(open, confirmed[i])
+		}
+	}
+	err = record.EachConcluded(p, open, func(_ string, stored record.Record) { waiting = append(waiting, stored.Conclusion.Result) })
 	return waiting, err
 }
