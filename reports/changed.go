@@ -50,10 +50,7 @@ func (t Terminal) changed(r *result.Result) {
 		for _, line := range ChecksOfSkill(s) {
 			t.Line(Normal, "  "+PlainLine(line))
 		}
-		if s.Fails && s.Failure != nil {
-			t.Say("%s", FailureHeading(s.Failure))
-			t.Line(Faint, "  "+cmp.Or(s.Failure.Answer, "(empty)"))
-		}
+		t.failure(s)
 	}
 	t.Table(VerdictsTable(r.Skills))
 	t.Gap()
@@ -88,5 +85,13 @@ func (s *junitSuite) addSkills(skills []result.SkillResult) {
 			status = junitSkipped
 		}
 		s.add(skill.Skill, "verdict", status, skill.Verdict, skill.Reason, ChecksOfSkill(skill)...)
+	}
+}
+
+// failure shows one failing answer of a skill that fails the command.
+func (t Terminal) failure(s result.SkillResult) {
+	if s.Fails && s.Failure != nil {
+		t.Say("%s", FailureHeading(s.Failure))
+		t.Line(Faint, "  "+cmp.Or(s.Failure.Answer, "(empty)"))
 	}
 }

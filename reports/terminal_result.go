@@ -46,6 +46,9 @@ func (t Terminal) Result(r *result.Result) {
 	t.Table(CaseList(UrgentFirst(r.Cases)))
 	t.key(r)
 	t.Gap()
+	for _, s := range r.Skills {
+		t.failure(s)
+	}
 	if r.Kind != result.KindRegress {
 		movements(r, func(label, counts string) { t.Say("%s: %s", label, counts) })
 	}

@@ -111,8 +111,20 @@ func (t *Test) askJudge(ctx context.Context, observe func(runner.Progress), res 
 	if err != nil {
 		return err
 	}
-	r, err := runner.Open(runner.Config{
-		Project: t.Project, ID: "judge-" + t.Judge.Identity()[:8], Budget: t.Budget, Concurrency: t.Concurrency, Ready: modelSet.CheckKeys, Observe: observe,
+	var r *runner.Runner
+	judged := 0
+	// The answers are all there from the start, so progress counts their grades.
+	observeGrades := func(p runner.Progress) {
+		for ; judged < len(trials); judged++ {
+			if o := r.Journal.Outcome(trials[judged]); o.Grade == nil && o.Error == "" {
+				break
+			}
+		}
+		p.Spent.Trials, p.Budget.Trials = judged, len(trials)
+		observe(p)
+	}
+	r, err = runner.Open(runner.Config{
+		Project: t.Project, ID: "judge-" + t.Judge.Identity()[:8], Budget: t.Budget, Concurrency: t.Concurrency, Ready: modelSet.CheckKeys, Observe: observeGrades,
 	})
 	if err != nil {
 		return err

@@ -21,6 +21,7 @@ var freeCommands = []string{
 	"completion bash",
 	"schema candidate",
 	"init skills/skill-0 --model sim/a --judge sim/b --force",
+	"init --ci --action owner/abtest@v1 --force",
 	"lint",
 	"lint skills/skill-0",
 	"tasks list skills/skill-0",
@@ -49,9 +50,12 @@ var freeCommands = []string{
 	"ledger rejudge $NEW --kind bug",
 	"ledger rejudge $NEW --kind wording",
 	"ledger test $NEW --held-out Another-request --contains short --model sim/a",
+	"ledger rerun $NEW --held-out Request-$WORDS --contains short",
 	"ledger close $NEW --exit hold --until 14d",
 	"ledger restore $NEW",
 	"ledger use $CARD",
+	"ledger incident $CARD It-happened-again",
+	"ledger close $CARD --exit card --why It-is-rare",
 	"ledger archive $CARD",
 	"ledger restore $CARD",
 	"ledger list",
@@ -92,7 +96,7 @@ func (t *timings) print(title, kind string, limit time.Duration, each bool) {
 			printTime(fmt.Sprintf("%s: `%s`", title, name), t.of(name), limit)
 			continue
 		}
-		printTime(fmt.Sprintf("%s: the slowest, `%s`", title, name), t.of(name), limit)
+		printTime(fmt.Sprintf("%s: the slowest of the rest, `%s`", title, name), t.of(name), limit)
 		return
 	}
 }

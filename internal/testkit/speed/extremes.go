@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -62,13 +63,13 @@ func lengthen(path string, events int) (int64, error) {
 		}
 	}
 	err = w.Flush()
-	size, seekErr := file.Seek(0, 1)
+	size, seekErr := file.Seek(0, io.SeekCurrent)
 	return size, cmp.Or(err, seekErr)
 }
 
 func (b bench) simulate() error {
 	dir, err := b.input("many-tasks", func(dir string) error {
-		rng := rand.New(rand.NewPCG(1, 6))
+		rng := rand.New(rand.NewPCG(1, 16))
 		return writeFiles(dir, map[string]string{
 			"big/SKILL.md": skillText(rng, "big"), "big/evals/evals.json": evals(rng, 10_000), "candidate.yaml": b.mock.candidate("big") + "append: Be brief.\n",
 		})

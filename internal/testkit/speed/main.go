@@ -38,6 +38,7 @@ var parts = []struct {
 	{"cpu", bench.cpu},
 	{"memory", bench.memory},
 	{"library", bench.library},
+	// This has a table of its own, and so comes last.
 	{"verdict", bench.verdicts},
 }
 

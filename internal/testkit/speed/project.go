@@ -58,7 +58,7 @@ func (b bench) project(scale int) (dir string, e example, err error) {
 
 func (b bench) makeProject(dir string, skills int) error {
 	for number := range skills {
-		rng, name := rand.New(rand.NewPCG(uint64(number), 2)), skillName(number)
+		rng, name := rand.New(rand.NewPCG(uint64(number), 12)), skillName(number)
 		err := writeFiles(dir, map[string]string{
 			"skills/" + name + "/SKILL.md":            skillText(rng, name) + "See references/cards.md.\n\n" + rateLine("t0c0", flawedRate) + rateLine("t1c0", flawedRate),
 			"skills/" + name + "/references/cards.md": "# Cards\n",
@@ -85,7 +85,7 @@ func (b bench) makeProject(dir string, skills int) error {
 
 // workOn gives a skill its past: three lessons, an eval, a useless edit, a fix that lands, and one that waits.
 func (b bench) workOn(dir string, number int, e *example) (err error) {
-	rng, name := rand.New(rand.NewPCG(uint64(number), 3)), skillName(number)
+	rng, name := rand.New(rand.NewPCG(uint64(number), 13)), skillName(number)
 	do := func(args ...string) string {
 		var u usage
 		if err == nil {

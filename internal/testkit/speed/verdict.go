@@ -50,7 +50,7 @@ type decision struct {
 	kept bool
 }
 
-// verdicts prints a table of its own: the way from an edit to a verdict, beside three runs of each task and arm.
+// verdicts sets the way from an edit to a verdict beside three runs of each task and arm.
 func (b bench) verdicts() error {
 	fmt.Println("\n| The edit | abtest: minutes | dollars | right | Three runs: minutes | dollars | right |\n|---|--:|--:|--:|--:|--:|--:|")
 	for _, e := range edits {
