@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -53,9 +54,10 @@ var freeCommands = []string{
 	"ledger rerun $NEW --held-out Request-$WORDS --contains short",
 	"ledger close $NEW --exit hold --until 14d",
 	"ledger restore $NEW",
+	"ledger close $NEW --exit card --why It-is-rare",
+	"ledger incident $NEW It-happened-again",
+	"ledger close $NEW --exit discard --reason obsolete --grounds A-script-does-it",
 	"ledger use $CARD",
-	"ledger incident $CARD It-happened-again",
-	"ledger close $CARD --exit card --why It-is-rare",
 	"ledger archive $CARD",
 	"ledger restore $CARD",
 	"ledger list",
@@ -91,14 +93,24 @@ func (t *timings) of(name string) time.Duration { return median(t.times[name], i
 // print gives the median of them all, each that is over the limit, and the slowest of the rest.
 func (t *timings) print(title, kind string, limit time.Duration, each bool) {
 	printTime(fmt.Sprintf("%s: the median of %d %s", title, len(t.names), kind), t.of(median(t.names, t.of)), limit)
+	slowest := "the slowest"
 	for _, name := range slices.SortedFunc(slices.Values(t.names), func(a, b string) int { return cmp.Compare(t.of(b), t.of(a)) }) {
-		if each || limit > 0 && t.of(name) > limit {
-			printTime(fmt.Sprintf("%s: `%s`", title, name), t.of(name), limit)
-			continue
+		switch took := t.of(name); {
+		case each:
+			printTime(fmt.Sprintf("%s: `%s`", title, name), took, limit)
+		case limit > 0 && took > limit:
+			printTime(fmt.Sprintf("%s: `%s`", title, withoutArguments(name)), took, limit)
+			slowest = "the next slowest"
+		default:
+			printTime(fmt.Sprintf("%s: %s, `%s`", title, slowest, withoutArguments(name)), took, limit)
+			return
 		}
-		printTime(fmt.Sprintf("%s: the slowest of the rest, `%s`", title, name), t.of(name), limit)
-		return
 	}
+}
+
+// withoutArguments shortens a command line for the table.
+func withoutArguments(line string) string {
+	return strings.Join(regexp.MustCompile(`^/.*|^[a-z]+( [a-z]+( |$))?|--plan$`).FindAllString(line, -1), " ")
 }
 
 // commands times every command and page on a project of scale times the usual size.
