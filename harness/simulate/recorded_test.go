@@ -22,7 +22,7 @@ type recordedTask struct{ before, after [][]float64 }
 func readRecorded(t *testing.T, file, before, after string, models ...string) (suites [][]recordedTask) {
 	dir := os.Getenv("ABTEST_RECORDED_DATA")
 	if dir == "" {
-		t.Skip("set ABTEST_RECORDED_DATA to a folder of recorded scores; docs/statistics.md names them")
+		t.Skip("set ABTEST_RECORDED_DATA to a folder of recorded scores; docs/design/statistics.md names them")
 	}
 	f, err := os.Open(filepath.Join(dir, file))
 	if err != nil {
