@@ -52,8 +52,8 @@ var scenarios = []scenario{
 	}},
 	{"5 x 5, one check fixed", always(checked(evenTasks(5, 5), 1, mend))},
 	{"5 x 5, one check fixed and one falls to 60%", always(checked(evenTasks(5, 5), 1, mend, change{1, 0, sound, 0.6}))},
-	{"4 x 5, every check 60% to 75%", onEveryCheck(4, 1, 0.6, 0.75)},
-	{"20 x 5 on two families, every check 60% to 70%", onEveryCheck(20, 2, 0.6, 0.7)},
+	{"4 x 5, every check 60% to 75%", onEveryCheck(4, 1, 0.75)},
+	{"20 x 5 on two families, every check 60% to 70%", onEveryCheck(20, 2, 0.7)},
 	{"+30 in two families, -30 in a third", evenGain(0.3, 0.3, -0.3)},
 	{"one +20 edit among 16, halving included", oneAmongMany(16, 0.2)},
 	{"goal no-worse: equal texts", noWorse(0)},
@@ -94,10 +94,11 @@ func shaky(tasks ...int) (changes []change) {
 	return changes
 }
 
-func onEveryCheck(tasks, models int, before, after float64) func(*rand.Rand) experiment {
+// onEveryCheck takes every check from 60% to the given rate.
+func onEveryCheck(tasks, models int, after float64) func(*rand.Rand) experiment {
 	var changes []change
 	for i := range tasks * 5 {
-		changes = append(changes, change{i / 5, i % 5, before, after})
+		changes = append(changes, change{i / 5, i % 5, 0.6, after})
 	}
 	return always(checked(evenTasks(tasks, 5), models, changes...))
 }

@@ -89,7 +89,7 @@ func TestRegressionCasesAgreeWithTheMethod(t *testing.T) {
 }
 
 func TestAGainOnEveryCheckIsNotChasedAsOneTarget(t *testing.T) {
-	broad := []scenario{{"4 tasks", onEveryCheck(4, 1, 0.6, 0.75)}, {"20 tasks", onEveryCheck(20, 2, 0.6, 0.7)}, {"70 tasks", onEveryCheck(70, 2, 0.6, 0.85)}}
+	broad := []scenario{{"4 tasks", onEveryCheck(4, 1, 0.75)}, {"20 tasks", onEveryCheck(20, 2, 0.7)}, {"70 tasks", onEveryCheck(70, 2, 0.85)}}
 	for _, row := range rowsOf(broad, 50, 1) {
 		if row.Verdicts[gate.Improved] < 0.65 {
 			t.Errorf("%+v", row)
