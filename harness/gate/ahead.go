@@ -44,7 +44,7 @@ func (g *Gate) likely() (pairs int) {
 			level.Add(Pair{Before: 1, After: 1})
 		}
 		if g.couldEndOn(&up) || g.couldEndOn(&down) || g.couldEndOn(&level) {
-			return max(pairs, g.nextLook)
+			break
 		}
 		pairs = g.NextLook(look)
 	}
